@@ -1,0 +1,30 @@
+"""What AdamW is guaranteed to do.
+
+Each public name is imported on first use, so that the calculator loads neither Numba nor torch.
+"""
+
+from importlib import import_module
+from typing import Any
+
+_HOMES = {
+    "InputError": "bounds.errors",
+    "compute": "bounds.calculator.computing",
+    "solve": "bounds.calculator.solving",
+    "audit": "bounds.auditing",
+    "run": "bounds.runs",
+    "measure": "bounds.measuring",
+    "Recorder": "bounds.measuring",
+}
+_SUBPACKAGES = ("optim", "runs", "statements", "testing")
+
+
+def __getattr__(name: str) -> Any:
+    if name in _SUBPACKAGES:
+        return import_module(f"bounds.{name}")
+    if name in _HOMES:
+        return getattr(import_module(_HOMES[name]), name)
+    raise AttributeError(f"module 'bounds' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted([*_HOMES, *_SUBPACKAGES])

@@ -1,0 +1,1 @@
+"""Evaluate and invert the statements."""

@@ -1,0 +1,1 @@
+"""The command line. With `bounds.display`, it is the only code that prints."""

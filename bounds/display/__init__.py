@@ -1,0 +1,1 @@
+"""Results as text, LaTeX, notebook output and plots."""
