@@ -24,7 +24,7 @@ from bounds.statements.symbols import (
 from bounds.statements.theorem import Assumption, Theorem
 
 FROZEN = sqrt(2 * d * L * gap)
-"""No ‖∇f(x¹)‖₁ is larger, since ‖∇f‖² ≤ 2L(f − f*). An optimizer that never moves meets any bound above it."""
+"""No ‖∇f(x¹)‖₁ is larger, as ‖∇f‖² ≤ 2L(f − f*). An optimizer that never moves meets any bound above it."""
 
 _SGD_L2 = sqrt(2 * L * gap / K + 2 * sqrt(2 * noise_variance * L * gap / K))
 
