@@ -26,21 +26,22 @@ def gradient_signature(dtype: str) -> Any:
     return types.void(reals, reals, types.intp, reals, types.intp, types.intp)
 
 
-def noise_signature(dtype: str) -> Any:
-    """(out, counters, how many, what to add to each counter, the law's parameters)"""
-    real = getattr(types, dtype)
-    return types.void(
-        types.CPointer(real), types.CPointer(types.uint64), types.intp, types.uint64, types.int64, real, real
-    )
+NOISE_SIGNATURE = types.void(
+    *map(types.CPointer, (types.float32, types.int32, types.uint64)),
+    *(types.intp, types.uint64, types.int32, types.float32, types.float32),
+)
+"""(out, scratch, counters, how many, what to add to each, the law's parameters). `out` gets two rows."""
 
 
 @cache
-def noise_filler(law: laws.Law, dtype: str) -> Any:
-    def fill(out: Any, counters: Any, n: int, ahead: int, cases: int, rare: float, common: float) -> None:
+def noise_filler(law: laws.Law) -> Any:
+    def fill(out: Any, bits: Any, counters: Any, n: int, ahead: int, cases: int, a: float, b: float) -> None:
+        for j in range(n):  # a loop of its own, since a vector holds half as many of these
+            bits[j], bits[n + j] = laws.bits(np.int64(counters[j] + ahead), scalars)
         for j in range(n):
-            out[j] = law(laws.scramble(np.int64(counters[j] + ahead)), (cases, rare, common), scalars)
+            out[j], out[n + j] = law(bits[j], bits[n + j], (cases, a, b), scalars)
 
-    return cached(numba.cfunc, noise_signature(dtype), fill, f"{law.__name__}_{dtype}")
+    return cached(numba.cfunc, NOISE_SIGNATURE, fill, law.__name__)
 
 
 def gradient_filler(problem: Problem, dtype: str) -> Any:

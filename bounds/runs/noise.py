@@ -10,6 +10,8 @@ from bounds.calculator.reading import NON_NEGATIVE, read
 from bounds.errors import InputError
 from bounds.runs import laws
 
+_NO_PARAMETERS = (np.int32(0), np.float32(0), np.float32(0))
+
 
 @dataclass(frozen=True)
 class Noise:
@@ -20,7 +22,7 @@ class Noise:
 
     name: str
     law: laws.Law
-    parameters: tuple[int, float, float] = (0, 0.0, 0.0)
+    parameters: tuple[np.int32, np.float32, np.float32] = _NO_PARAMETERS
     variance: float = 1.0
     falloff: float = 0.0
     relative: float = 0.0
@@ -37,23 +39,28 @@ class Noise:
 
     def draws(self, K: int, lanes: int, seed: int = 0) -> NDArray[np.float64]:
         """The ξ that a run sees, by step and lane. Lane number replica · d + i is that replica's xᵢ."""
-        counters = laws.stream_key(laws.seed_key(seed), np.arange(lanes)) + laws.STRIDE * np.c_[:K]
-        return np.asarray(self.law(laws.scramble(counters), self.parameters, np), dtype=float)
+        counters = (
+            laws.first_counter(laws.seed_key(seed), np.arange(lanes)) + laws.STRIDE * np.c_[: (K + 1) // 2]
+        )
+        pairs = self.law(*laws.bits(counters, np), self.parameters, np)
+        return np.stack(pairs, axis=1, dtype=float).reshape(-1, lanes)[:K]
 
 
 def two_point(probability: float, sign: float = 1, variance: float = 1) -> Noise:
     """ξ is `sign` · √((1 − p)/p) with probability p, and otherwise what makes its mean 0.
 
-    p is rounded to a multiple of 2⁻³¹ before the two values are worked out, so the moments stay exact.
+    p is rounded to a multiple of 2⁻³¹ before the two values are worked out.
 
-    >>> sorted(set(two_point(0.2, sign=-1).draws(50, 1).round(6).flat))
-    [np.float64(-2.0), np.float64(0.5)]
+    >>> np.unique(two_point(0.2, sign=-1).draws(50, 1)).tolist()
+    [-2.0, 0.5]
     """
     cases = round(read("probability", probability) * laws.CHANCES)
     if not 0 < cases < laws.CHANCES:
         raise InputError("probability", f"must be between 2⁻³¹ and 1 − 2⁻³¹, not {probability}")
     rare = math.copysign(math.sqrt((laws.CHANCES - cases) / cases), sign)
-    return Noise("two-point", laws.two_point, (cases, rare, -1 / rare), variance)
+    return Noise(
+        "two-point", laws.two_point, (np.int32(cases), np.float32(rare), np.float32(-1 / rare)), variance
+    )
 
 
 NOISES = {

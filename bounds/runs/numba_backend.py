@@ -13,11 +13,10 @@ from bounds.errors import InputError
 from bounds.runs import laws
 from bounds.runs.fillers import gradient_filler, noise_filler
 from bounds.runs.jobs import Job, Progress, Trace, check_memory
-from bounds.runs.kernel import DONE, MARGIN, STOP, TABLE, kernel
+from bounds.runs.kernel import BLOCK, DONE, MARGIN, STOP, TABLE, kernel
 from bounds.runs.terms import PARAMETERS, Terms
 from bounds.statements import rules
 
-BLOCK = 256
 _MOST_TASKS = 256
 _LEAST_TASK = 2**21  # coordinate-steps: about a millisecond
 
@@ -34,13 +33,13 @@ def execute(job: Job, device: str, threads: int | None, progress: Progress) -> T
     room = max(width, BLOCK)
     shape = (TABLE + max(1, len(table)) * PARAMETERS, -(-room // MARGIN) * MARGIN + MARGIN)
     records = 4 * len(steps) * job.replicas
-    scratch = 3 * d + threads * (shape[0] + 1) * shape[1]
+    scratch = 3 * d + threads * (shape[0] + 3) * shape[1]
     check_memory("replicas" if records > scratch else "d", 8 * (records + scratch))
 
-    advance = kernel(job.dtype)
+    advance = kernel(job.dtype, width > BLOCK)
     common = (
         gradient_filler(problem, job.dtype),
-        noise_filler(noise.law, job.dtype),
+        noise_filler(noise.law),
         problem.x1,
         np.broadcast_to(table, (*table.shape[:2], d)),
         np.broadcast_to(noise.sigma(d), d),
@@ -58,7 +57,8 @@ def execute(job: Job, device: str, threads: int | None, progress: Progress) -> T
     def task(first: int, signal: Any) -> tuple[float, Any]:
         last = min(first + firsts.step, job.lanes)
         part = np.zeros((len(steps), (last - 1) // d - first // d + 1))
-        scratch = _aligned(shape, job.dtype), np.empty(room, np.uint64)
+        drawing = _aligned(room, "uint64"), _aligned(2 * room, "int32"), _aligned(2 * room, "float32")
+        scratch = _aligned(shape[0] * shape[1], job.dtype).reshape(shape), *drawing
         return advance(*common, first, last, width, steps, *scratch, part, path, x_last, signal), part
 
     pool = ThreadPoolExecutor(threads)
@@ -82,12 +82,11 @@ def _width(job: Job) -> int:
     while job.lanes > blocks * BLOCK:
         blocks *= 2
     width = job.lanes / blocks if blocks <= 32 else BLOCK
-    return unit * -int(-width // unit)
+    return unit * max(1, min(-int(-width // unit), BLOCK // unit))
 
 
-def _aligned(shape: tuple[int, int], dtype: str) -> Any:
-    """Zeros whose rows start on cache lines, with a margin before the first."""
-    size = shape[0] * shape[1]
+def _aligned(size: int, dtype: str) -> Any:
+    """Zeros that start on a cache line, with a margin before them."""
     zeros = np.zeros(size + 2 * MARGIN, dtype)
     skip = MARGIN + -zeros.ctypes.data % 64 // zeros.itemsize
-    return zeros[skip : skip + size].reshape(shape)
+    return zeros[skip : skip + size]

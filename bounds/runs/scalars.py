@@ -1,16 +1,29 @@
 """The array module `xp` that terms and laws get inside Numba: functions of one number, without branches.
 
 LLVM turns a loop over these into vector instructions. One call to the C library's `log` or `sin` would
-prevent that, so those two are series here, good to single precision.
+prevent that, so they are series here, good to single precision.
 """
 
 import math
 from typing import Any
 
-from numpy import float32, int32, sqrt
+from numpy import float32, int32, reciprocal, sqrt
 
-__all__ = ["asarray", "float32", "int32", "log", "maximum", "minimum", "sin", "sqrt", "where"]
+__all__ = [
+    "asarray",
+    "cos",
+    "float32",
+    "int32",
+    "log",
+    "maximum",
+    "minimum",
+    "reciprocal",
+    "sin",
+    "sqrt",
+    "where",
+]
 
+_PI = float32(math.pi)
 _ROOT_HALF = int(float32(math.sqrt(0.5)).view(int32))
 _LOG = tuple(float32(2 / n) for n in (9, 7, 5, 3, 1))
 _SIN = tuple(float32((-1) ** (n // 2) / math.factorial(n)) for n in (11, 9, 7, 5, 3, 1))
@@ -41,8 +54,13 @@ def log(x: Any) -> Any:
 
 
 def sin(x: Any) -> Any:
-    """For |x| ≤ π/2."""
-    return odd_series(x, _SIN)
+    """For |x| ≤ π."""
+    return odd_series(maximum(minimum(x, _PI - x), -_PI - x), _SIN)
+
+
+def cos(x: Any) -> Any:
+    """For |x| ≤ π."""
+    return odd_series(_PI / float32(2) - abs(x), _SIN)
 
 
 def odd_series(x: Any, coefficients: Any) -> Any:

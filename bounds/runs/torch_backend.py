@@ -1,0 +1,155 @@
+"""The torch backend: all replicas as one tensor, on the CPU or on a CUDA device.
+
+Nothing in the loop reads a tensor from the host, so a GPU is never waited for. Long runs are compiled.
+"""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from bounds.errors import InputError
+from bounds.runs import laws
+from bounds.runs.jobs import Job, Progress, Trace, check_memory
+from bounds.runs.terms import Terms
+from bounds.statements import rules
+
+COMPILE_FROM = 10**9
+"""The coordinate-steps from which compiling pays. A step costs as much again as `_OVERHEAD` lanes."""
+_OVERHEAD = 10_000
+_BATCH = 2**15  # how many counters are turned into draws at once
+_TENSORS = 24  # of the state's size, at the peak of an uncompiled step
+
+
+class State(NamedTuple):
+    """Tensors with a row for each replica, and the rule's two masses."""
+
+    x: Tensor
+    m: Tensor
+    v: Tensor
+    total: Tensor
+    peak: Tensor
+    m_mass: Any
+    v_mass: Any
+
+
+class Fixed(NamedTuple):
+    """What a step reads and does not change. `relative` is None where it is 0."""
+
+    gradient: Callable[..., Any]
+    table: Tensor | None
+    sigma: Tensor
+    relative: float | None
+    hyper: rules.Hyper
+    sgd: bool
+
+
+def execute(job: Job, device: str, threads: int | None, progress: Progress) -> Trace:
+    place = _device(device)
+    free = torch.cuda.mem_get_info(place)[0] if place.type == "cuda" else None
+    needed = 8 * (_TENSORS * job.lanes + 4 * len(job.steps) * job.replicas)
+    check_memory("d" if job.problem.d > job.replicas else "replicas", needed, free)
+    before = torch.get_num_threads()
+    torch.set_num_threads(threads or before)
+    try:
+        with torch.no_grad():
+            sums, path, x_last, peak = (out.double().cpu().numpy() for out in loop(job, place, progress))
+    finally:
+        torch.set_num_threads(before)
+    return Trace(job.steps, sums / job.steps[:, None], path, x_last, float(peak))
+
+
+def loop(job: Job, device: torch.device, progress: Progress) -> tuple[Tensor, ...]:
+    """The sums of ‖∇f‖₁ and the first coordinates at the job's steps, the last x, and the largest |x|."""
+    compiled = job.K * (job.lanes + _OVERHEAD) >= COMPILE_FROM
+    state, fixed = _start(job, device, compiled)
+    step, draw = (_compiled(_step), _compiled(_draw)) if compiled else (_step, _draw)
+    lanes = torch.arange(job.lanes, device=device).view_as(state.x)
+    pairs = min(max(1, _BATCH // job.lanes), (job.K + 1) // 2)
+    strides = laws.STRIDE * torch.arange(pairs, device=device).view(-1, 1, 1)
+    counters, leap = laws.first_counter(laws.seed_key(job.seed), lanes) + strides, strides[-1] + laws.STRIDE
+    parameters = tuple(torch.tensor(p, device=device) for p in job.noise.parameters)
+    checkpoints, sums, path = set(job.steps.tolist()), [], []
+    for k in range(job.K):
+        if k % (2 * pairs) == 0:
+            draws, counters = draw(job.noise.law, counters, parameters), counters + leap
+            progress(k / job.K)
+        state = step(state, draws[k % 2][k // 2 % pairs], fixed)
+        if k + 1 in checkpoints:
+            sums.append(_row_sums(state.total))
+            path.append(state.x[:, 0].clone())
+    return torch.stack(sums), torch.stack(path), state.x[0], state.peak.max()
+
+
+def _draw(law: laws.Law, counters: Tensor, parameters: tuple[Tensor, ...]) -> laws.Pair:
+    return law(*laws.bits(counters, torch), parameters, torch)
+
+
+def _step(state: State, draws: Tensor, fixed: Fixed) -> State:
+    x, m, v, total, peak, m_mass, v_mass = state
+    exact = fixed.gradient(x) if fixed.table is None else Terms(fixed.gradient, fixed.table)(x, torch)
+    sigma = fixed.sigma if fixed.relative is None else fixed.sigma + fixed.relative * exact
+    g = torch.addcmul(exact, sigma, draws)
+    total, peak = total + exact.abs(), torch.maximum(peak, x.abs())
+    if fixed.sgd:
+        return State(rules.sgd_step(x, g, fixed.hyper.lr), m, v, total, peak, m_mass, v_mass)
+    masses = rules.masses(m_mass, v_mass, fixed.hyper)
+    return State(*rules.step(x, m, v, g, fixed.hyper, *masses, torch.sqrt), total, peak, *masses)
+
+
+def _start(job: Job, device: torch.device, compiled: bool) -> tuple[State, Fixed]:
+    problem, dtype = job.problem, getattr(torch, job.dtype)
+
+    def tensor(values: Any) -> Tensor:
+        return torch.tensor(np.asarray(values), dtype=dtype, device=device)
+
+    def scalar(value: float) -> Any:
+        """A float is the quicker, but each new one would be compiled anew."""
+        return torch.tensor(value, dtype=torch.float64, device=device) if compiled else float(value)
+
+    x = tensor(problem.x1).repeat(job.replicas, 1)
+    m, v, peak, total = (torch.zeros_like(x, dtype=kind) for kind in (dtype, dtype, dtype, torch.float64))
+    state = State(x, m, v, total, peak, scalar(job.adamw.initial_mass), scalar(job.adamw.initial_mass))
+    hyper = rules.Hyper._make([*map(scalar, job.hyper[:-1]), tensor(job.hyper.weight_decay).view(-1, 1)])
+    gradient, table = problem.gradient, None
+    if isinstance(gradient, Terms):
+        gradient, table = gradient.term, tensor(gradient.table)
+    else:
+        gradient = _own(gradient if problem.separable else torch.vmap(gradient), x)
+    sigma = tensor(job.noise.sigma(problem.d))
+    return state, Fixed(gradient, table, sigma, job.noise.relative or None, hyper, job.rule == rules.SGD)
+
+
+def _own(gradient: Callable[[Tensor], Any], x: Tensor) -> Callable[[Tensor], Any]:
+    try:
+        first = gradient(x)
+    except (RuntimeError, TypeError) as error:
+        raise InputError("problem", f"the gradient fails on torch's tensors: {error}") from error
+    if not isinstance(first, Tensor) or first.shape != x.shape:
+        raise InputError("problem", "the gradient must return a tensor of the shape that it is given")
+    return gradient
+
+
+@cache
+def _compiled(function: Callable[..., Any]) -> Callable[..., Any]:
+    return torch.compile(function, dynamic=False)
+
+
+def _row_sums(total: Tensor) -> Tensor:
+    """By halves, since the order in which torch's own `sum` adds depends on the thread count."""
+    while (n := total.shape[1]) > 1:
+        total = torch.cat([total[:, : n // 2] + total[:, n - n // 2 :], total[:, n // 2 : n - n // 2]], dim=1)
+    return total[:, 0]
+
+
+def _device(name: str) -> torch.device:
+    kind, _, index = str(name).partition(":")
+    if kind not in ("cpu", "cuda") or not (index or "0").isdecimal():
+        raise InputError("device", f"must be cpu, cuda or cuda:N, not {name!r}")
+    if kind == "cuda" and int(index or 0) >= (count := torch.cuda.device_count()):
+        found = f"finds {count or 'no'} CUDA device(s)" if torch.version.cuda else "was built without CUDA"
+        raise InputError("device", f"{name} is not available: this torch {found}")
+    return torch.device(kind, int(index)) if index else torch.device(kind)
