@@ -1,4 +1,4 @@
-from bounds.cli.app import main
+from bounds.cli.app import script
 
 if __name__ == "__main__":
-    main()
+    script()

@@ -1,7 +1,7 @@
 """One theorem at the user's inputs: whether it applies, and what it then gives."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property, reduce
 from typing import TYPE_CHECKING, Any
@@ -127,11 +127,11 @@ class Bound:
         figure = self.broadcast(self.at.rounded(expression, side))
         return np.where(self.covered, figure, np.nan) if self._verdicts else figure
 
-    def substitute(self, expression: sympy.Expr) -> sympy.Expr:
+    def substitute(self, expression: sympy.Expr, keep: Container[sympy.Symbol] = ()) -> sympy.Expr:
         """`expression` in what is left free. Arrays stay symbols."""
         given = {**self.inputs.numbers, **self.inputs.formulas}
         scalars = {x: sympy.sympify(v, strict=True) for x, v in given.items() if not getattr(v, "ndim", 0)}
-        return self.theorem.expand(expression).xreplace(scalars)
+        return self.theorem.expand(expression, keep).xreplace(scalars)
 
     def broadcast(self, value: Any) -> Any:
         import numpy as np

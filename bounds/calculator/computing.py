@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import sympy
 
 from bounds.calculator.bound import LIMITS, Bound, locate
+from bounds.calculator.export import as_json
 from bounds.calculator.inputs import Inputs, check_noise_l1, read_inputs, summarise_sigma
 from bounds.calculator.intervals import Side
 from bounds.errors import InputError
@@ -88,8 +89,6 @@ class Result:
 
     def to_dict(self) -> dict[str, Any]:
         """What `bounds compute --json` prints."""
-        from bounds.display.computations import as_json
-
         return as_json(self)
 
     def to_latex(self) -> str:

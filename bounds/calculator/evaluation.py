@@ -85,7 +85,7 @@ class Point:
         sign = self.compare(*relation.args)
         return None if sign is None else sign in SIGNS[relation.rel_op]
 
-    def compare(self, left: sympy.Expr, right: sympy.Expr) -> int | None:
+    def compare(self, left: sympy.Expr, right: sympy.Expr | Fraction) -> int | None:
         """The sign of left − right, if that is certain."""
         try:
             difference = intervals.add([self._evaluate(left), intervals.negate(self._evaluate(right))])

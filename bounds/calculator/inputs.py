@@ -51,7 +51,7 @@ def read_inputs(given: Mapping[str, Any]) -> Inputs:
         if "epsilon" in values:
             raise InputError("eps", "is the square root of epsilon: give only one of the two")
         values["eps"] = values["eps"] ** 2
-    formulas = {FIELDS[name][0]: x for name, x in values.items() if getattr(x, "free_symbols", None)}
+    formulas = {FIELDS[name][0]: x for name, x in values.items() if _is_formula(x)}
     numbers = {FIELDS[name][0]: x for name, x in values.items() if FIELDS[name][0] not in formulas}
     return Inputs(numbers, formulas, _common_shape(values))
 
@@ -70,16 +70,20 @@ def summarise_sigma(sigma: Sequence[Any], d: Any) -> dict[str, Any]:
 
 def check_noise_l1(inputs: Inputs) -> None:
     """‖σ‖₁ lies between σ and √d σ. Six digits are enough to meet either end."""
-    known = [inputs.numbers.get(symbol) for symbol in (s.noise_l1, s.noise_variance, s.d)]
+    known: list[Any] = [inputs.numbers.get(symbol) for symbol in (s.noise_l1, s.noise_variance, s.d)]
     if all(x is not None for x in known):
-        l1, variance, d = (x if _is_array(x) else float(x) for x in known)  # type: ignore[arg-type]
-        wrong = (l1**2 < variance * (1 - 1e-5)) | (l1**2 > d * variance * (1 + 1e-5))
+        l1, variance, d = (x if _is_array(x) else float(x) for x in known)
+        wrong: Any = (l1**2 < variance * (1 - 1e-5)) | (l1**2 > d * variance * (1 + 1e-5))
         if wrong.any() if _is_array(wrong) else wrong:
             raise InputError("noise_l1", "must lie between σ and √d·σ, where σ² is the noise variance")
 
 
 def _is_array(value: Any) -> bool:
     return isinstance(value, list | tuple | range) or getattr(value, "ndim", 0) > 0
+
+
+def _is_formula(value: Any) -> bool:
+    return isinstance(value, sympy.Expr) and not value.is_number
 
 
 def _read(name: str, value: Any, domain: Domain) -> Any:
@@ -131,7 +135,7 @@ def _common_shape(values: Mapping[str, Any]) -> tuple[int, ...] | None:
     import numpy as np
 
     for name in [*PROBLEM, *values]:
-        if name not in values or getattr(values[name], "free_symbols", None):
+        if name not in values or _is_formula(values[name]):
             raise InputError(name, f"must be given as a number, since {arrays[0]} is an array")
     shape: tuple[int, ...] = ()
     for name in arrays:

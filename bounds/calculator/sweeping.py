@@ -8,15 +8,18 @@ from typing import Any
 
 import numpy as np
 import sympy
+from sympy.codegen.cfunctions import expm1, log1p
 from sympy.core.relational import Relational
 
 from bounds.calculator.evaluation import Values
 from bounds.calculator.intervals import Side
 from bounds.errors import InputError
 from bounds.statements import Theorem
+from bounds.statements.symbols import alpha
 
 _ROUNDING = 1e-12
 """Two floats count as equal within this relative distance, so that a setting may sit at its limit."""
+_ALMOST_ONE = 1 - 1e-15
 _COMPARE = {"<": operator.lt, "<=": operator.lt, ">": operator.gt, ">=": operator.gt}
 
 
@@ -39,11 +42,16 @@ class Grid:
     def nearest(self, expression: sympy.Expr) -> Any:
         if expression.is_Symbol:
             if isinstance(self._known[expression], sympy.Basic):
-                self._known[expression] = self.nearest(self._known[expression])
+                value = self.nearest(self._known[expression])
+                # With low noise α is exactly 1. One rounding above it would make θ negative.
+                self._known[expression] = (
+                    np.where(value > _ALMOST_ONE, 1, value) if expression == alpha else value
+                )
             return self._known[expression]
         symbols, function = _compile(expression)
         arguments = [self.nearest(symbol) for symbol in symbols]
-        with np.errstate(all="ignore", over="call", under=_underflow(expression), call=_out_of_range):
+        under: Any = "ignore" if _long_powers(expression) else "call"
+        with np.errstate(all="ignore", over="call", under=under, call=_out_of_range):
             return function(*arguments)
 
     upper = lower = nearest
@@ -59,9 +67,9 @@ class Grid:
         return holds
 
 
-def _underflow(expression: sympy.Expr) -> Any:
-    """(1 − λη)ᴷ may vanish harmlessly. Anywhere else, an underflow would be a wrong number."""
-    return "call" if all(power.exp.is_number for power in expression.atoms(sympy.Pow)) else "ignore"
+def _long_powers(expression: sympy.Expr) -> list[sympy.Pow]:
+    """Such as (1 − λη)ᴷ. These may vanish harmlessly; any other underflow would be a wrong number."""
+    return [power for power in expression.atoms(sympy.Pow) if not power.exp.is_number]
 
 
 def _out_of_range(kind: str, _: int) -> None:
@@ -79,4 +87,7 @@ def _harmonic(n: Any) -> Any:
 @cache
 def _compile(expression: sympy.Expr) -> tuple[list[sympy.Symbol], Callable[..., Any]]:
     symbols = sorted(expression.free_symbols, key=str)
+    for power in _long_powers(expression):  # 1 − λη may round to 1
+        logarithm = power.exp * log1p(power.base - 1)
+        expression = expression.xreplace({1 - power: -expm1(logarithm), power: sympy.exp(logarithm)})
     return symbols, sympy.lambdify(symbols, expression, [{"Harmonic": _harmonic}, "numpy"], use_imps=False)

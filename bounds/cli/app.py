@@ -1,5 +1,7 @@
 """The `bounds` command: finds the subcommands, and turns bad input into one line and exit status 2."""
 
+import atexit
+import gc
 import pkgutil
 import sys
 from collections.abc import Sequence
@@ -31,6 +33,13 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except typer.TyperException as error:
         _refuse(error.format_message())
     sys.exit(status or 0)
+
+
+def script() -> None:
+    """The process's entry point. Collecting SymPy's objects would take a tenth of a short command's time."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    main()
 
 
 def _refuse(message: str) -> NoReturn:

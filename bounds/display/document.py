@@ -4,6 +4,7 @@ import html
 import io
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import sympy
 from rich import box
@@ -23,8 +24,8 @@ class Code(str):
     """A name in a program."""
 
 
-Part = str | sympy.Basic | Source
-Line = Part | tuple[Part, ...]
+Part: TypeAlias = str | sympy.Basic | Source
+Line: TypeAlias = Part | tuple[Part, ...]
 
 
 @dataclass(frozen=True)
@@ -113,6 +114,7 @@ ENTRIES
 \setlength{\parskip}{1ex}
 \renewcommand{\arraystretch}{1.4}
 \begin{document}
+\small
 BODY
 
 \bibliographystyle{plain}

@@ -15,14 +15,30 @@ from bounds.statements.symbols import LATEX, TEXT
 
 _IN_TEXT = {
     **{special: "\\" + special for special in "&%$#_{}"},
-    **{"\\": r"\textbackslash{}", "^": r"\^{}", "~": r"\~{}", "’": "'"},
+    "\\": r"\textbackslash{}",
+    "^": r"\^{}",
+    "~": r"\~{}",
+    "’": "'",
 }
 _IN_MATHS = {
     **{name: LATEX[symbol] for symbol, name in TEXT.items() if not name.isascii()},
     **dict(zip("₀₁₂ᵢₖ∞", (rf"{{}}_{x}" for x in ("0", "1", "2", "i", "k", r"\infty")), strict=True)),
     **dict(zip("¹²ᵏ", ("{}^1", "{}^2", "{}^k"), strict=True)),
-    **{"m̂": r"\hat m", "v̂": r"\hat v", "√": r"\surd", "∇": r"\nabla", "ℓ": r"\ell", "‖": r"\|", "Σ": r"\sum"},
-    **{"≤": r"\le", "≥": r"\ge", "−": "-", "·": r"\cdot", "<": "<", ">": ">", "|": "|", "…": r"\ldots"},
+    "m̂": r"\hat m",
+    "v̂": r"\hat v",
+    "√": r"\surd",
+    "∇": r"\nabla",
+    "ℓ": r"\ell",
+    "‖": r"\|",
+    "Σ": r"\sum",
+    "≤": r"\le",
+    "≥": r"\ge",
+    "−": "-",
+    "·": r"\cdot",
+    "<": "<",
+    ">": ">",
+    "|": "|",
+    "…": r"\ldots",
 }
 _SPECIAL = re.compile(
     "|".join(map(re.escape, sorted([*_IN_TEXT, *_IN_MATHS], key=len, reverse=True))) + "|[^ -~]"

@@ -34,14 +34,12 @@ SGD = Theorem(
     basis="proved",
     rules=(rules.SGD,),
     assumptions=tuple(Assumption),
-    choices={eta: 1 / Max(L, sqrt(K * L * noise_variance / (2 * gap)))},
+    choices={eta: 1 / Max(L, sqrt(K * L * noise_variance / (2 * gap)), evaluate=False)},
     hypotheses=PROBLEM,
     claims=(mean_l1 <= sqrt(d) * _SGD_L2, mean_l2 <= _SGD_L2),
     scope="Tuned SGD, carried from ℓ₂ to ℓ₁ by a factor of √d. It is below the published AdamW bound at "
     "every input: AdamW matches SGD's worst-case rate, and is not shown to be faster.",
 )
-
-_EXISTS = "It says that a hard problem exists, not that your run stays above it."
 
 SGD_LOWER_ANY_NOISE = Theorem(
     id="sgd-lower",
@@ -54,8 +52,8 @@ SGD_LOWER_ANY_NOISE = Theorem(
         cap: sqrt(L * gap / d) / 4,
     },
     hypotheses=PROBLEM,
-    claims=(min_l1 >= Min(rate, cap),),
-    scope=f"SGD with any constant step; nothing about AdamW. {_EXISTS} The cap is the one that they print.",
+    claims=(min_l1 >= Min(rate, cap, evaluate=False),),
+    scope="About SGD with any constant step, and not about AdamW. The cap is the one that they print.",
 )
 
 SGD_LOWER = replace(
@@ -65,7 +63,7 @@ SGD_LOWER = replace(
         noise_l1: sqrt(d * noise_variance),
         cap: sqrt(d * L * gap) / 4,
     },
-    scope=f"SGD with any constant step; nothing about AdamW. {_EXISTS} The cap is for equal σᵢ: it is "
+    scope="About SGD with any constant step, and not about AdamW. The cap is for equal σᵢ: it is "
     "this project's reading of their proof, and is not machine-checked.",
 )
 
@@ -77,5 +75,5 @@ DETERMINISTIC_LOWER = Theorem(
     assumptions=(Assumption.SMOOTH, Assumption.BOUNDED_BELOW),
     hypotheses=PROBLEM,
     claims=(min_l1 >= sqrt(d * L * gap / K),),
-    scope=f"Every deterministic method that sees only gradients, with no noise. {_EXISTS}",
+    scope="About every deterministic method that sees only gradients, with no noise.",
 )

@@ -39,7 +39,7 @@ ADAMW = Theorem(
     rules=(rules.THEOREM,),
     assumptions=tuple(Assumption),
     definitions={
-        sigma_hat2: Max(noise_variance, NOISE_FLOOR),
+        sigma_hat2: Max(noise_variance, NOISE_FLOOR, evaluate=False),
         T1: sqrt(d) * root(sigma_hat2 * L * gap / K, 4),
         T2: sqrt(d * L * gap / K),
     },

@@ -1,9 +1,9 @@
 """A theorem as data. One object feeds the number, the LaTeX, the proof and the tests."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
 from enum import Enum
-from typing import Literal
+from typing import Any, Literal, SupportsIndex
 
 import sympy
 from sympy.core.relational import Relational
@@ -47,6 +47,12 @@ class Theorem:
     scope: str = ""
     """What the theorem does and does not cover, in words."""
 
+    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
+        """Theorems are compared by identity, so the project's own are pickled by name."""
+        from bounds.statements import THEOREMS
+
+        return (_named, (self.id,)) if THEOREMS.get(self.id) is self else super().__reduce_ex__(protocol)
+
     @property
     def bound(self) -> sympy.Expr:
         return self.claims[0].rhs
@@ -60,9 +66,15 @@ class Theorem:
         """The definitions and the choices. They may refer to each other, but never in a circle."""
         return {**self.definitions, **self.choices}
 
-    def expand(self, expression: sympy.Basic) -> sympy.Basic:
-        """`expression` with every defined or chosen symbol written out."""
-        equations = self.equations
+    def expand(self, expression: sympy.Basic, keep: Container[sympy.Symbol] = ()) -> sympy.Basic:
+        """`expression` with every defined or chosen symbol written out, except those in `keep`."""
+        equations = {symbol: value for symbol, value in self.equations.items() if symbol not in keep}
         while not expression.free_symbols.isdisjoint(equations):
             expression = expression.xreplace(equations)
         return expression
+
+
+def _named(name: str) -> Theorem:
+    from bounds.statements import THEOREMS
+
+    return THEOREMS[name]
