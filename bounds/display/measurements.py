@@ -18,9 +18,11 @@ def describe(m: "Measurement") -> Document:
     def figure(name: str) -> str:
         value, uncertainty = getattr(m, name), getattr(m, f"{name}_uncertainty")
         if math.isnan(value):
-            return "lost in the noise"
+            return "undefined"
         return f"{value:.4g} ± {'unknown' if math.isinf(uncertainty) else f'{uncertainty:.2g}'}"
 
+    root_d = math.sqrt(m.d)
+    lost = m.d > 1 and m.l1_over_l2_uncertainty >= max(m.l1_over_l2 - 1, root_d - m.l1_over_l2)
     rows = [
         ("d", f"{m.d:_}", "trainable weights; exact"),
         ("‖x¹‖∞", f"{m.x1_max:.4g}", "exact"),
@@ -32,7 +34,11 @@ def describe(m: "Measurement") -> Document:
             f"at batch size {m.batch_size:g}; σ²/d = {m.noise_variance / m.d:.2g}",
         ),
         ("‖σ‖₁", figure("noise_l1"), f"equal σᵢ would give {math.sqrt(m.d * m.noise_variance):.4g}"),
-        ("‖∇f‖₁/‖∇f‖₂", figure("l1_over_l2"), f"√d = {math.sqrt(m.d):.5g}"),
+        (
+            "‖∇f‖₁/‖∇f‖₂",
+            figure("l1_over_l2"),
+            f"√d = {root_d:.5g}" + "; lost in the noise: give more batches" * lost,
+        ),
     ]
     caveat = (
         "These are estimates at one point. The theorems need L and σ² to hold everywhere: the local values "

@@ -79,29 +79,32 @@ class Gradients:
         return Estimate(float(value) / math.sqrt(batch_size), error / math.sqrt(batch_size))
 
     def ratio(self, whole: bool) -> Estimate:
-        """‖∇f‖₁/‖∇f‖₂, with the noise taken out of both norms. It is NaN if nothing is left of ‖∇f‖₂.
+        """‖∇f‖₁/‖∇f‖₂, with the noise taken out of both norms. It is NaN if the gradient is zero.
 
         With g the mean gradient, ‖g‖₂² − s²/N is unbiased for ‖∇f‖₂². ‖∇f‖₁ has only a bracket: ‖g‖₁ is too
         high, and c = ⟨sign(some folds), the other folds⟩ is too low. For a sparse ∇f, and for one with
         Gaussian entries, 1/c² is linear in the variance of the folds that give the signs. So it is taken at
         two variances (all folds but one; one fold) and extrapolated to none.
-        If the batches are the `whole` training set, g is ∇f, and there is nothing to take out.
+
+        If the batches are the `whole` training set, g is ∇f, and there is nothing to take out. If the noise
+        could account for all of g, the answer is g's ratio, with an uncertainty that spans 1 to √d.
         """
         sizes = self._fold_sizes[: self.batches]
         shares, noise = sizes / self.examples, self._variance.value / self.examples
         table = np.asarray(sum(self._fold_sums(shares)))
         high, squared, rest_l1, rest_squared, sharp, blunt = table
-        if whole and squared[0]:
-            return Estimate(float(high[0]) / math.sqrt(squared[0]), 0.0)
-        if not (signal := squared[0] - noise) > 0:
-            return Estimate(math.nan, math.inf)
+        if not squared[0]:
+            return Estimate(math.nan, math.nan)
+        root_d, signal = math.sqrt(self.d), squared[0] - noise
+        if whole or signal <= 0:
+            plain = float(np.clip(high[0] / math.sqrt(squared[0]), 1, root_d))
+            return Estimate(plain, 0.0 if whole else max(plain - 1, root_d - plain))
         low = max(min(shares @ sharp, high[0]), 0.0)
         l1, rough = low, shares @ blunt
         little, much = shares @ (1 / (1 - shares)), len(shares)  # the noise in the signs, in units of g's
         if len(shares) > 2 and 0 < rough < low - 2 * math.sqrt(noise):  # a smaller fall could be chance
             intercept = 1 - little * ((low / rough) ** 2 - 1) / (much - little)
             l1 = low / math.sqrt(max(intercept, (low / high[0]) ** 2))
-        root_d = math.sqrt(self.d)
         least, value, most = np.clip(np.array([low, l1, high[0]]) / math.sqrt(signal), 1, root_d)
 
         rest_signal = rest_squared - noise / (1 - shares)

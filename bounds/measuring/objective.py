@@ -50,6 +50,8 @@ class _SinglePrecision(TorchFunctionMode):
     """Widens half-precision data wherever it turns up: in a batch, or in a cast that the model makes."""
 
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if any(map(torch.is_autocast_enabled, ("cpu", "cuda"))):  # it makes its own casts, and takes any mix
+            return func(*args, **kwargs or {})
         if func in (Tensor.half, Tensor.bfloat16):
             func = Tensor.float
         return func(*tree_map(_widen, args), **tree_map(_widen, kwargs or {}))
@@ -103,6 +105,7 @@ class Objective:
         with ExitStack() as stack:
             stack.enter_context(seeded(derive(self.seed, 1, batch.number), self.devices))
             stack.enter_context(torch.enable_grad())
+            stack.enter_context(torch.compiler.set_stance("force_eager"))
             if (
                 direction is not None
             ):  # fused attention and cuDNN's recurrent layers have no second derivative

@@ -68,9 +68,10 @@ def test_the_plain_ratio_would_mistake_a_sparse_gradient_for_a_dense_one():
     assert found.ratio(whole=True).value > 8 * math.sqrt(25)
 
 
-def test_a_gradient_that_the_noise_hides_has_no_ratio():
+def test_a_gradient_that_the_noise_hides_could_have_any_ratio():
     value, uncertainty = statistics(0.01 * ONES, [ONES[None], -ONES[None]]).ratio(False)
-    assert math.isnan(value) and uncertainty == math.inf
+    assert value - uncertainty <= 1 and value + uncertainty >= math.sqrt(D)
+    assert math.isnan(statistics(0 * ONES, [ONES[None], -ONES[None]]).ratio(False).value)
 
 
 def test_no_noise_is_exactly_none_in_any_blocks(monkeypatch):

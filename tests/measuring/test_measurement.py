@@ -86,6 +86,21 @@ def test_it_goes_into_compute_and_says_what_it_is():
     assert "from below" in str(found) and "Estimated from 8 batches" in found._repr_html_()
 
 
+def test_it_goes_into_audit():
+    model = Quadratic(torch.arange(5.0), torch.ones(5))
+    found = bounds.measure(model, call, noise(torch.ones(5), [4] * 8))
+    assert bounds.audit(torch.optim.AdamW(model.parameters()), found, K=1000).covered is False
+    assert bounds.audit(torch.optim.AdamW(model.parameters(), 1e-4, eps=0.1), found, K=1000).covered
+
+
+def test_the_report_says_when_the_ratio_is_lost_in_the_noise():
+    batches = [torch.ones(1, 5), -torch.ones(1, 5)]
+    weak, strong = (
+        bounds.measure(Quadratic(1, slope * torch.ones(5)), call, batches) for slope in (0.1, 100)
+    )
+    assert "lost in the noise" in str(weak) and "lost in the noise" not in str(strong)
+
+
 ROWS = [torch.ones(2, 3)] * 3
 
 

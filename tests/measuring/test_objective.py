@@ -8,6 +8,7 @@ import torch
 from pytest import approx
 from torch import nn
 from torch.nn.attention import SDPBackend, sdpa_kernel
+from torch.utils.checkpoint import checkpoint
 
 import bounds
 from tests.measuring.known import dense_L, mse, regression, regression_L, split
@@ -125,3 +126,21 @@ def test_a_loss_may_consume_its_batch(container):
         model, lambda model, batch: mse(model, (batch["x"].div_(2), batch.pop("y"))), batches
     )
     assert approx(regression_L(inputs) / 4, rel=1e-6) == found.L
+
+
+def test_a_compiled_model():
+    model, inputs, targets = regression()
+    found = bounds.measure(torch.compile(model, backend="aot_eager"), mse, split(inputs, targets, 32))
+    assert approx(regression_L(inputs), rel=1e-6) == found.L
+
+
+def test_half_precision_under_autocast_and_checkpointing():
+    linear, inputs, targets = regression(dtype=torch.float32)
+
+    def loss(model, batch):
+        with torch.autocast("cpu", dtype=torch.bfloat16):
+            return checkpoint(lambda: (model(batch[0]) - batch[1]).square().mean(), use_reentrant=False)
+
+    found = bounds.measure(linear.bfloat16(), loss, split(inputs, targets, 32))
+    assert approx(regression_L(inputs), rel=0.01) == found.L
+    assert torch.get_autocast_dtype("cpu") == torch.bfloat16
