@@ -60,7 +60,7 @@ def audit(
         raise InputError("sources", "may include only one measurement")
     config = gather([source for source in flat if not _is_measurement(source)], bool(options))
 
-    known = {**config.problem, **stated}
+    known = _read({"K": stated.get("K") or config.count_steps(), "d": config.d}) | stated
     starts = [draft.x1_max for draft in config.groups if draft.x1_max is not None]
     if starts:
         known.setdefault("x1_max", max(starts))

@@ -1,7 +1,7 @@
 """What every reader gives: the fields of each parameter group, and what lies outside the theory."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple, NoReturn
 
@@ -77,8 +77,14 @@ class Config:
     tool: str
     groups: tuple[Draft, ...]
     departures: tuple[Departure, ...] = ()
-    problem: Mapping[str, Fraction] = field(default_factory=dict)
-    """What the source itself says of the problem: K, or d."""
+    steps: tuple[Field, ...] = ()
+    """The fields that may give K, the most telling first."""
+    d: int | None = None
+
+    def count_steps(self) -> Fraction | None:
+        """K, unless every field is absent, "auto", 0 or −1."""
+        counts = (count.number(COUNT) for count in self.steps if not count.is_auto and count.is_positive())
+        return next(counts, None)
 
 
 def fields(
@@ -104,13 +110,6 @@ def departure(kind: Kind, label: str, cause: Field) -> Departure:
 def clipping(limit: Field) -> Iterator[Departure]:
     if limit.is_auto or limit.is_positive():
         yield departure(Kind.CLIPPING, "Gradient clipping", limit)
-
-
-def steps(count: Field) -> dict[str, Fraction]:
-    """K, unless the field is absent, "auto" or −1."""
-    if count.is_auto or not count.is_positive():
-        return {}
-    return {"K": count.number(COUNT)}
 
 
 def refuse_optimizer(name: Field) -> NoReturn:

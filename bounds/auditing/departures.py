@@ -24,10 +24,11 @@ class Kind(Enum):
         "is about them and not about the model's own or merged weights",
     )
     APEX = (Voids.NOTHING, "the audit takes it that the optimizer is Apex's, whose decay is decoupled")
+    UNNAMED = (Voids.NOTHING, "the audit takes it to be AdamW")
     UNREAD = (Voids.CERTAINTY, "it can replace the optimizer, the schedule and the clipping: pass it too")
     SCHEDULE = (Voids.BOUND, "the theorems are about a constant lr")
     CLIPPING = (Voids.BOUND, "a clipped gradient is biased")
-    EXEMPT = (Voids.BOUND, "the theorems decay every weight alike")
+    EXEMPT = (Voids.BOUND, "the theorems decay every weight alike, so only weight_decay = 0 fits")
     GROUPS = (Voids.BOUND, "the theorems use one set of settings for every weight")
     AMSGRAD = (Voids.BOUND, "it divides by the largest v so far, which is another rule")
     COUPLED = (Voids.BOUND, "the decay is added to the gradient (L2), so it is not AdamW's")

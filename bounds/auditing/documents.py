@@ -1,6 +1,7 @@
 """Look fields up in a config. A field is checked only when it is used, and a message names it."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from enum import Enum
@@ -12,7 +13,7 @@ from bounds.calculator.reading import Domain, read
 from bounds.errors import InputError
 
 _REFERENCE = re.compile(r"\$\{\s*([\w.-]+)\s*\}")
-_LONGEST_CHAIN = 8
+_LONGEST_CHAIN = 5
 _TRUE, _FALSE = ("true", "yes", "on", "1"), ("false", "no", "off", "0", "none", "")
 _CONTAINERS = (Mapping, list, tuple, Repeated)
 
@@ -53,7 +54,7 @@ class Field:
 
     def word(self) -> str:
         """A name from a fixed set, which may be saved as `OptimizerNames.ADAMW_TORCH`."""
-        return self.text().rpartition(".")[2].lower()[:80]
+        return unicodedata.normalize("NFKC", self.text()[-200:]).rstrip(".").rpartition(".")[2].lower()
 
     def flag(self) -> bool:
         text = self.text().lower()

@@ -16,8 +16,8 @@ _DEEPEST = 64
 _MOST_MERGED = 1_000_000
 _PICKLES = (b"PK\x03\x04", b"\x80")
 _WORDS = {"": None, "~": None, "null": None}
-_STRING_OR_EXTRA = re.compile(r'("(?:[^"\\\n]|\\.)*+")|(?://|#)[^\n]*|/\*(?s:.*?)(?:\*/|\Z)')
-_STRING_OR_LAST_COMMA = re.compile(r'("(?:[^"\\\n]|\\.)*+")|,(?=\s*+[]}])')
+_STRING_OR_EXTRA = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|(?://|#)[^\n]*|/\*(?s:.*?)(?:\*/|\Z)')
+_STRING_OR_LAST_COMMA = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|,(?=\s*+[]}])')
 
 
 @dataclass(eq=False)
@@ -42,12 +42,14 @@ def load(path: Path) -> Any:
         )
     if len(data) > LARGEST_FILE:
         raise InputError(str(path), f"is larger than the limit of {LARGEST_FILE // 10**6} MB")
+    # Text that is pasted from a web page has no-break spaces, which YAML takes for letters.
+    text = data.decode(json.detect_encoding(data), "replace").replace("\N{NO-BREAK SPACE}", " ")
     try:
-        return _parse(data.decode(json.detect_encoding(data), "replace"), path.suffix.lower() == ".json")
+        return _parse(text, "json" in path.suffix.lower())
     except json.JSONDecodeError as error:
-        cause = f"is not valid JSON at line {error.lineno}: {error.msg}"
+        cause = f"is not valid JSON at {_line(text, error.lineno - 1)}: {error.msg}"
     except yaml.MarkedYAMLError as error:
-        cause = f"is not valid YAML at line {getattr(error.problem_mark, 'line', 0) + 1}: {error.problem}"
+        cause = f"is not valid YAML at {_line(text, getattr(error.problem_mark, 'line', 0))}: {error.problem}"
     except yaml.YAMLError:
         cause = "is not a JSON or YAML text file"
     except RecursionError:
@@ -68,11 +70,16 @@ def mapping(pairs: list[tuple[Any, Any]]) -> dict[Any, Any]:
     return found
 
 
+def _line(text: str, index: int) -> str:
+    shown = "".join(text.split("\n", index + 1)[index : index + 1])
+    return f"line {index + 1}, {shown[:60].rstrip()!r}"
+
+
 def _parse(text: str, is_json: bool) -> Any:
     try:
         return json.loads(text, object_pairs_hook=mapping)
     except json.JSONDecodeError:
-        if not is_json:
+        if not is_json or not text.strip():
             return _Yaml(text).document()
     # DeepSpeed reads its files as Hjson, so they come with comments and trailing commas.
     text = _STRING_OR_EXTRA.sub(lambda match: match[1] or "\n" * match[0].count("\n"), text)
@@ -121,19 +128,18 @@ class _Yaml:
         for key, value in pairs:
             if key == "<<":
                 bases += value if isinstance(value, list) else [value]
-                self.merged += len(value) if isinstance(value, list) else 1
+                self._spend(len(bases))
             elif isinstance(key, str):
                 own.append((key, value))
-            self._check_merged()
         found: dict[Any, Any] = {}
         for base in reversed(bases):
             if not isinstance(base, dict):
                 raise ValueError("merges something that is not a mapping with <<")
-            self.merged += len(base)
-            self._check_merged()
+            self._spend(len(base))
             found |= base
         return found | mapping(own)
 
-    def _check_merged(self) -> None:
+    def _spend(self, keys: int) -> None:
+        self.merged += keys
         if self.merged > _MOST_MERGED:
             raise ValueError(f"merges more than {_MOST_MERGED} keys with <<")

@@ -40,9 +40,7 @@ def gather(sources: Sequence[Any], has_options: bool) -> Config:
         state("learning_rate").refuse("is not in a trainer's state: pass the training arguments too")
     else:
         raise InputError("sources", "give a config file, or at least one setting such as lr")
-    return (
-        replace(config, problem={**config.problem, **configs.steps(state("max_steps"))}) if state else config
-    )
+    return replace(config, steps=(state("max_steps"), *config.steps)) if state else config
 
 
 def _sort(source: Any) -> tuple[str, Any]:

@@ -10,7 +10,14 @@ from bounds.auditing.readers import classes
 
 _TOOLS = {"_component_": "torchtune", "_target_": "Hydra", "class_path": "Lightning"}
 _BARE_NAMES = {"": classes.Known({}), "adamw": classes.Known({}), "adam": classes.Known({}, decoupled=False)}
-_CLIPS = ("clip_grad_norm", "max_grad_norm", "grad_clip", "gradient_clipping", "gradient_clip_val")
+_CLIPS = (
+    "clip_grad_norm",
+    "max_grad_norm",
+    "grad_clip",
+    "gradient_clip",
+    "gradient_clipping",
+    "gradient_clip_val",
+)
 _SCHEDULES = ("lr_scheduler", "scheduler", "lr_scheduler_type", "decay_lr")
 _NO_SCHEDULE = ("", "constant", "false", "none")
 _WARMUPS = ("warmup_steps", "warmup_iters", "warmup_ratio")
@@ -26,15 +33,13 @@ def is_plain(document: Document) -> bool:
 
 def config(get: Document) -> Config:
     """Only a class that is named in full has defaults. Otherwise the file must give every setting."""
-    path = get(*(f"optimizer.{key}" for key in _TOOLS))
-    name = path or get(
-        "optimizer.name", "optimizer.type", *(() if is_nested(get) else ("optimizer", "optim"))
-    )
+    block = "optimizer." if is_nested(get) else ""  # Hydra also keeps an optimizer in a file of its own
+    path = get(*(block + key for key in _TOOLS))
+    name = path or (get("optimizer.name", "optimizer.type") if block else get("optimizer", "optim"))
     known = classes.find(name.text()) or (None if path else _BARE_NAMES.get(name.text().lower()))
     if known is None:
         configs.refuse_optimizer(name)
-    inner = "optimizer.init_args." if get("optimizer.class_path") else "optimizer."
-    prefix = inner if is_nested(get) else ""
+    prefix = f"{block}init_args." if get(f"{block}init_args") else block
 
     def field(*names: str) -> Field:
         return get(*(prefix + name for name in names), *(() if path else names))
@@ -50,10 +55,11 @@ def config(get: Document) -> Config:
         known.defaults,
         name.text(),
     )
-    tool = _TOOLS[path.name.removeprefix("optimizer.")] if path else "a file of no known tool"
-    group = Draft(found, tuple(classes.variants(get, prefix, known, name.text())))
+    tool = _TOOLS[path.name.removeprefix(block)] if path else "a file of no known tool"
+    unnamed = () if name else (Departure(Kind.UNNAMED, "The file names no optimizer"),)
+    group = Draft(found, (*unnamed, *classes.variants(get, prefix, known, name.text())))
     count = get("max_steps", "trainer.max_steps", "max_iters")
-    return Config(tool, (group,), tuple(_departures(get, tool)), configs.steps(count))
+    return Config(tool, (group,), tuple(_departures(get, tool)), (count,))
 
 
 def _departures(get: Document, tool: str) -> Iterator[Departure]:

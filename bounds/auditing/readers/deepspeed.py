@@ -34,11 +34,11 @@ def config(get: Document, arguments: Arguments | None) -> Config:
         departures.append(Departure(Kind.UNSEEN, "The training script may add a schedule"))
     if get("bf16.bf16_optimizer_states").flag():
         departures.append(departure(Kind.ROUNDING, "16-bit state", get("bf16.bf16_optimizer_states")))
-    steps = configs.steps(get("scheduler.params.total_num_steps"))
+    steps = get("scheduler.params.total_num_steps")
     if arguments is None:
-        return Config(TOOL, (group,), tuple(departures), steps)
+        return Config(TOOL, (group,), tuple(departures), (steps,))
     tool = f"{arguments.tool.name} with {TOOL}"
-    return Config(tool, (group,), (*departures, *arguments.model()), steps | arguments.steps())
+    return Config(tool, (group,), (*departures, *arguments.model()), (arguments.document("max_steps"), steps))
 
 
 def _optimizer(get: Document, arguments: Arguments | None) -> Draft:

@@ -39,14 +39,14 @@ def config(optimizer: Any) -> Config:
     if not groups:
         raise InputError("optimizer", "has no weight that requires a gradient")
     unseen = Departure(Kind.UNSEEN, "An optimizer does not show clipping, or an lr that the loop changes")
-    return Config(name, tuple(groups), (unseen,), {"d": Fraction(d)})
+    return Config(name, tuple(groups), (unseen,), d=d)
 
 
 def _plain(value: Any) -> Any:
     """torch also takes lr and the betas as tensors."""
     if isinstance(value, tuple):
         return [_plain(item) for item in value]
-    return value.item() if hasattr(value, "item") else value
+    return value.tolist() if hasattr(value, "tolist") else value
 
 
 def _departures(get: Document, optimizer: Any, weights: list[Any]) -> Iterator[Departure]:

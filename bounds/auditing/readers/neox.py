@@ -48,4 +48,4 @@ def config(get: Document) -> Config:
         Departure(Kind.EXEMPT, "Biases and norm weights are exempt from decay"),
         Departure(Kind.APEX, "Without Apex, GPT-NeoX can fall back on Adam with L2 decay"),
     )
-    return Config(TOOL, (Draft(found, decay),), tuple(departures), configs.steps(get("train_iters")))
+    return Config(TOOL, (Draft(found, decay),), tuple(departures), (get("train_iters"),))

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from fractions import Fraction
 
 from bounds.auditing import configs
 from bounds.auditing.configs import Config, Draft, departure
@@ -13,26 +12,32 @@ from bounds.auditing.documents import Document, Field
 
 @dataclass(frozen=True)
 class Tool:
-    """A tool's defaults, where they are not those of `TrainingArguments`, and the fields that mark it."""
+    """A tool's defaults, where they are not those of `TrainingArguments`."""
 
     name: str
-    markers: str
     lr: float | None = 5e-5
     schedule: str = "linear"
     warmup: float = 0
     finetuning: str | None = None
 
 
-AXOLOTL = Tool("axolotl", "base_model sequence_len sample_packing", None, "cosine", warmup=0.03)
-LLAMA_FACTORY = Tool("LLaMA-Factory", "finetuning_type cutoff_len lora_target", finetuning="lora")
-# Each of TRL's trainers has its own default lr, and a file does not say which trainer it is for.
-TRL = Tool("TRL", "use_peft packing loss_type num_generations dataset_text_field max_prompt_length", None)
-HUGGING_FACE = Tool(
-    "Hugging Face",
-    "learning_rate adam_beta1 adam_beta2 adam_epsilon optim lr_scheduler_type max_grad_norm "
-    "num_train_epochs per_device_train_batch_size",
-)
+HUGGING_FACE = Tool("Hugging Face")
+AXOLOTL = Tool("axolotl", lr=None, schedule="cosine", warmup=0.03)
+LLAMA_FACTORY = Tool("LLaMA-Factory", finetuning="lora")
+TRL = Tool("TRL", lr=None)  # each trainer has its own default, and a file does not say which it is for
 _DEFAULTS = {"beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "weight_decay": 0}
+
+_OWN = (
+    "adam_beta1",
+    "adam_beta2",
+    "adam_epsilon",
+    "optim",
+    "lr_scheduler_type",
+    "num_train_epochs",
+    "per_device_train_batch_size",
+)
+_OF_A_SCRIPT = ("batch_size", "epochs", "n_epochs", "num_epochs", "max_iters", "grad_clip", "scheduler")
+_OF_TRL = ("use_peft", "packing", "loss_type", "num_generations", "dataset_text_field", "max_prompt_length")
 _MAY_BE_TRL = ("dataset_name", "datasets", "max_length", "beta")
 _FOREIGN = {  # Names that none of these tools reads, by the name that it does.
     "learning_rate": ("lr",),
@@ -53,20 +58,19 @@ _NEVER_ABOVE_LR = re.compile(
 
 def recognise(document: Document) -> Tool | None:
     """The tool that a flat file is for, or None if it is for none of them."""
-    if document.has("stage") and document.has("template"):
-        return LLAMA_FACTORY
-    if document.has("micro_batch_size") and document.has("num_epochs"):
-        return AXOLOTL
-    for tool in (AXOLOTL, LLAMA_FACTORY):
-        if document.has(*tool.markers.split()) and not _has_foreign_names(document):
-            return tool
-    if _has_foreign_names(document) or not document.has(*HUGGING_FACE.markers.split()):
+    has = document.has
+    if any(has(*others) and not has(own) for own, others in _FOREIGN.items()):
         return None
-    return TRL if document.has(*TRL.markers.split()) else HUGGING_FACE
-
-
-def _has_foreign_names(document: Document) -> bool:
-    return any(document.has(*others) and not document.has(own) for own, others in _FOREIGN.items())
+    if has("model") and has("train_dataset") and not has(*_OWN):
+        return None  # LLaMA-Factory's v1 layout, which has a trainer and defaults of its own
+    if has("finetuning_type", "cutoff_len") or (has("stage") and has("template")):
+        return LLAMA_FACTORY
+    if has("base_model", "sequence_len", "micro_batch_size") and not has("per_device_train_batch_size"):
+        return AXOLOTL
+    named = "_" in document("optimizer").word()  # as in adamw_torch
+    if named or has(*_OWN) or (has("learning_rate") and not has(*_OF_A_SCRIPT)):
+        return TRL if has(*_OF_TRL) else HUGGING_FACE
+    return None
 
 
 @dataclass(frozen=True)
@@ -78,7 +82,7 @@ class Arguments:
 
     def config(self) -> Config:
         departures = (*self.schedule(), *configs.clipping(self.clip()), *self.model())
-        return Config(self.tool.name, (self.optimizer(),), departures, self.steps())
+        return Config(self.tool.name, (self.optimizer(),), departures, (self.document("max_steps"),))
 
     def fields(self) -> dict[str, Field]:
         get, tool = self.document, self.tool
@@ -138,6 +142,3 @@ class Arguments:
             yield departure(Kind.CHANGED_STATE, "ReLoRA", get("relora_steps", "relora"))
         if get("pure_bf16").flag():
             yield departure(Kind.ROUNDING, "16-bit weights and state", get("pure_bf16"))
-
-    def steps(self) -> dict[str, Fraction]:
-        return configs.steps(self.document("max_steps"))
