@@ -13,7 +13,9 @@ from bounds.calculator.evaluation import Point
 from bounds.calculator.inputs import FIELDS
 from bounds.statements import Basis, rules
 from bounds.statements import symbols as s
-from bounds.statements.general import ADAMW_PYTORCH_GENERAL as GENERAL
+from bounds.statements.general import ADAMW_PYTORCH_GENERAL
+
+GENERAL = ADAMW_PYTORCH_GENERAL
 
 Problem = Mapping[str, Fraction]
 """Whichever of K, d, L, gap, noise_variance, gamma and x1_max are known."""

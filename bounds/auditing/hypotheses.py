@@ -1,7 +1,7 @@
 """Each hypothesis at a config: it holds, it fails by some factor, or an input is missing."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache, lru_cache
@@ -58,7 +58,7 @@ def general(settings: Hyperparameters, problem: Problem) -> tuple[Hypothesis, ..
     for name, statement in _PLAIN.items():
         relation = GENERAL.hypotheses[name]
         holds = coverage.has_update_size(settings) if s.beta in relation.args else point.holds(relation)
-        found.append(_judge(name, statement, holds, *map(point.nearest, relation.args)))
+        found.append(_judge(name, statement, holds, [point.nearest(side) for side in relation.args]))
 
     margins = coverage.margins(settings, problem)
     wants = coverage.wants(settings, problem)
@@ -71,16 +71,16 @@ def general(settings: Hyperparameters, problem: Problem) -> tuple[Hypothesis, ..
     name, for_step = "step condition", coverage.missing(problem, "L")
     statement = "L·lr/eps < its limit at this β₁"
     figures = point.upper(s.z), step_limit(settings.beta1)
-    found.append(_judge(name, statement, verdict(name, for_step), *figures, for_step))
+    found.append(_judge(name, statement, verdict(name, for_step), figures, for_step))
     if has_r:
         name, statement = "decay condition", "weight_decay·(the weights' reach) < 1"
         holds = verdict(name, for_decay)
         value = math.nan if holds is None else point.upper(s.c)
-        found.append(_judge(name, statement, holds, value, 1, for_decay))
+        found.append(_judge(name, statement, holds, (value, 1), for_decay))
     if settings.weight_decay and False not in (hypothesis.holds for hypothesis in found):
         name, statement = "step and decay together", "the sum of their shares < 1"
         holds = verdict(name, wants)
-        found.append(_judge(name, statement, holds, math.nan if holds is None else margins[name], 1, wants))
+        found.append(_judge(name, statement, holds, (math.nan if holds is None else margins[name], 1), wants))
     return tuple(found)
 
 
@@ -92,16 +92,16 @@ def published(settings: Hyperparameters, problem: Problem) -> Iterator[Hypothesi
         wants = _wants(_OWN_SETTINGS.expand(relation.lhs - relation.rhs), problem)
         sides = [own.nearest(1 - side if from_one else side) for side in relation.args]
         if sides[0] == 0 and not from_one:
-            yield _judge(name, statement, True, *sides)
+            yield _judge(name, statement, True, sides)
         else:
-            yield _judge(name, statement, own.holds(relation), *sides, wants)
+            yield _judge(name, statement, own.holds(relation), sides, wants)
     theirs = Point(ADAMW_PYTORCH, own.values)
     for name, (statement, expression) in _CHOICES.items():
         (symbol,) = expression.free_symbols
         choice = _expanded(symbol)
         sign = own.compare(symbol, choice)
         sides = [own.nearest(expression), theirs.nearest(expression)]
-        yield _judge(name, statement, None if sign is None else sign == 0, *sides, _wants(choice, problem))
+        yield _judge(name, statement, None if sign is None else sign == 0, sides, _wants(choice, problem))
 
 
 @lru_cache(maxsize=256)
@@ -131,8 +131,12 @@ def _wants(expression: sympy.Expr, problem: Problem) -> tuple[str, ...]:
 
 
 def _judge(
-    name: str, statement: str, holds: bool | None, value: float, limit: float, wants: tuple[str, ...] = ()
+    name: str, statement: str, holds: bool | None, sides: Sequence[float], wants: tuple[str, ...] = ()
 ) -> Hypothesis:
+    value, limit = sides
     factor = max(value / limit, limit / value) if holds is False and value and limit else math.nan
-    figures = (float(x) if math.isfinite(x) else None for x in (value, limit, factor))
-    return Hypothesis(name, statement, holds, *figures, wants=wants)  # type: ignore[misc]
+    return Hypothesis(name, statement, holds, _finite(value), _finite(limit), _finite(factor), wants)
+
+
+def _finite(x: float) -> float | None:
+    return float(x) if math.isfinite(x) else None

@@ -47,10 +47,8 @@ def limits(settings: Hyperparameters, problem: Problem, departures: tuple[Depart
 
     def upper(theorem: Theorem, expression: sympy.Expr, start: Fraction | None = None) -> float | None:
         point = tuning.tune(theorem, values if start is None else {**values, s.x1_max: start})
-        figure = point.upper(expression)
-        return (
-            figure if all(map(point.holds, theorem.hypotheses.values())) and math.isfinite(figure) else None
-        )
+        applies = all(map(point.holds, theorem.hypotheses.values()))
+        return figure if applies and math.isfinite(figure := point.upper(expression)) else None
 
     basis: Basis = "tested" if kinds & _BEYOND_THE_PROOF else "proved"
     update = None if voided(departures) >= Voids.EVERYTHING else upper(UPDATE_SIZE, UPDATE_SIZE.bound)

@@ -15,6 +15,7 @@ LARGEST_FILE = 50_000_000
 _DEEPEST = 64
 _MOST_MERGED = 1_000_000
 _PICKLES = (b"PK\x03\x04", b"\x80")
+_LOG_OPENS, _LOG_CLOSES = b'\n  "log_history": [\n    {', b"\n    }\n  ]"
 _WORDS = {"": None, "~": None, "null": None}
 _STRING_OR_EXTRA = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|(?://|#)[^\n]*|/\*(?s:.*?)(?:\*/|\Z)')
 _STRING_OR_LAST_COMMA = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|,(?=\s*+[]}])')
@@ -43,7 +44,7 @@ def load(path: Path) -> Any:
     if len(data) > LARGEST_FILE:
         raise InputError(str(path), f"is larger than the limit of {LARGEST_FILE // 10**6} MB")
     # Text that is pasted from a web page has no-break spaces, which YAML takes for letters.
-    text = data.decode(json.detect_encoding(data), "replace").replace("\N{NO-BREAK SPACE}", " ")
+    text = _without_log(data).decode(json.detect_encoding(data), "replace").replace("\N{NO-BREAK SPACE}", " ")
     try:
         return _parse(text, "json" in path.suffix.lower())
     except json.JSONDecodeError as error:
@@ -68,6 +69,16 @@ def mapping(pairs: list[tuple[Any, Any]]) -> dict[Any, Any]:
             every.setdefault(key, []).append(value)
         found |= {key: Repeated(values) for key, values in every.items() if len(values) > 1}
     return found
+
+
+def _without_log(data: bytes) -> bytes:
+    """Nearly all of a trainer_state.json is its log, which the indent marks out. Blank lines replace it."""
+    start = data.find(_LOG_OPENS)
+    end = data.find(_LOG_CLOSES, start) if start >= 0 else -1
+    if end < 0:
+        return data
+    start += len(_LOG_OPENS)
+    return data[:start] + b"\n" * data.count(b"\n", start, end) + data[end:]
 
 
 def _line(text: str, index: int) -> str:

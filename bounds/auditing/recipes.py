@@ -9,11 +9,15 @@ import sympy
 from bounds.auditing import coverage
 from bounds.auditing.configs import Hyperparameters, InTorch
 from bounds.auditing.coverage import Guarantee, Problem
-from bounds.calculator.computing import compute
+from bounds.calculator.bound import LIMITS
+from bounds.calculator.evaluation import Point
+from bounds.calculator.inputs import FIELDS
 from bounds.calculator.intervals import Side
 from bounds.calculator.reading import LARGEST
 from bounds.statements import symbols as s
+from bounds.statements.poster import ADAMW
 
+_DIGITS = 7
 _ROUNDING = {"lower": "ROUND_FLOOR", "upper": "ROUND_CEILING", "nearest": "ROUND_HALF_EVEN"}
 
 
@@ -37,13 +41,13 @@ def recipe(problem: Problem, estimated: bool) -> Recipe | None:
     """None if an input is missing, or if floats cannot hold the theorem's settings."""
     if coverage.missing(problem, *coverage.BOUND_INPUTS):
         return None
-    poster = (
-        compute(**{name: value for name, value in problem.items() if name != "x1_max"}).bounds["adamw"].at
-    )
+    given = {FIELDS[name][0]: value for name, value in problem.items()}
+    poster = Point(ADAMW, {**given, **LIMITS})
 
     def short(expression: sympy.Expr, side: Side) -> Fraction:
-        exact = poster.exact(expression, side)
-        return Fraction(Context(7, _ROUNDING[side]).divide(exact.numerator, exact.denominator))
+        return Fraction(
+            Context(_DIGITS, _ROUNDING[side]).create_decimal(repr(poster.rounded(expression, side)))
+        )
 
     max_decay, max_x1 = short(s.decay, "lower"), short(s.x1_max, "lower")
     exact = (
@@ -57,4 +61,4 @@ def recipe(problem: Problem, estimated: bool) -> Recipe | None:
     if settings.beta2 == 1 or not all(1 <= x * LARGEST <= LARGEST**2 for x in settings if x):
         return None
     bound = coverage.guarantee(settings, problem, estimated)
-    return bound and Recipe(settings.in_torch(), bound, float(max_decay), float(max_x1))
+    return Recipe(settings.in_torch(), bound, float(max_decay), float(max_x1)) if bound else None

@@ -32,8 +32,10 @@ def gather(sources: Sequence[Any], has_options: bool) -> Config:
         raise InputError(
             engine.file, f"goes with Hugging Face's training arguments, not with {settings.tool}"
         )
-    elif settings or engine:
-        config = settings or deepspeed.config(engine, None)
+    elif settings:
+        config = settings
+    elif engine:
+        config = deepspeed.config(engine, None)
     elif has_options:
         config = _options()
     elif state:

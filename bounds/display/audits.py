@@ -212,10 +212,10 @@ def _remedies(group: Group) -> Blocks:
     yield "The nearest value at which the hypotheses hold, with the other settings as they are:"
     yield Table([(Code(remedy.setting), change(remedy)) for remedy in group.remedies])
     if any(remedy.value is not None for remedy in group.remedies):
-        also = " What is marked `not covered` above would have to go too." * (
+        also = " What is marked “not covered” above would have to go too." * (
             voided(group.outside) >= Voids.BOUND
         )
-        yield f"At that edge the bound is still very weak.{also}"
+        yield f"Being covered does not make the bound small.{also}"
 
 
 def _recipe(audit: Audit) -> Blocks:

@@ -34,7 +34,7 @@ def test_the_largest_weight():
     assert (limits().ceiling, limits(x1_max=7).max_weight) == (2, 7)
     assert (limits(weight_decay=0).max_weight, limits(weight_decay=0).ceiling) == (2, None)
     assert (limits(x1_max=None).max_weight, limits(x1_max=None).max_growth) == (None, 1)
-    assert (limits(weight_decay=300).max_weight, limits(weight_decay=300).max_step) == (None, 0.01)
+    assert (limits(weight_decay=900, K=1e9).max_weight, limits(weight_decay=300).max_step) == (None, 0.01)
 
 
 def test_the_limits_hold_for_the_old_adamw_of_transformers():

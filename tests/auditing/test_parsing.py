@@ -127,6 +127,14 @@ def test_the_size_limit_is_exact(save):
         bounds.audit(save(state + " ", "state.json"))
 
 
+@pytest.mark.parametrize("indent", [None, 2, 4])
+@pytest.mark.parametrize("log", [[], [{"max_steps": 1, "a": [{"b": "\n    }\n  ]"}]}] * 3])
+def test_skipping_the_log_loses_nothing(save, indent, log):
+    state = {"global_step": 1, "log_history": log, "max_steps": 77, "others": [{"a": 1}]}
+    path = save(json.dumps(state, indent=indent), "state.json")
+    assert bounds.audit(CONFIGS / "trainer.yaml", path).problem["K"] == 77
+
+
 def test_missing_files_and_folders(tmp_path):
     for path in (tmp_path, tmp_path / "none.yaml"):
         with pytest.raises(bounds.InputError, match="cannot be read"):

@@ -10,7 +10,7 @@ from bounds.cli import options, output
 Sources = Annotated[
     list[Path] | None,
     typer.Argument(
-        metavar="[FILE]...",
+        metavar="FILE",
         help="The JSON or YAML files of one run: its config, a DeepSpeed file, trainer_state.json.",
         readable=False,
     ),
