@@ -12,6 +12,9 @@ _HOMES = {
     "solve": "bounds.calculator.solving",
     "audit": "bounds.auditing",
     "run": "bounds.runs",
+    "sweep": "bounds.searching",
+    "search": "bounds.searching",
+    "explore": "bounds.display.sliders",
     "measure": "bounds.measuring",
     "Recorder": "bounds.measuring",
 }

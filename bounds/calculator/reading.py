@@ -3,12 +3,15 @@
 import math
 import re
 import unicodedata
+from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from numbers import Rational
-from typing import Any
+from typing import Any, TypeVar
 
 from bounds.errors import InputError
+
+T = TypeVar("T")
 
 LARGEST = 10**60
 _LONGEST = 400
@@ -62,6 +65,18 @@ def read(name: str, value: object, domain: Domain | None = None) -> Fraction:
     if domain and not (domain.holds(number) and (number.denominator == 1 or not domain.whole)):
         raise InputError(name, f"must be {domain.words}, not {str(value).strip()}")
     return number
+
+
+def choose(name: str, text: object, choices: Mapping[str, T]) -> T:
+    """The choice that `text` names, in any case and with either - or _.
+
+    >>> choose("unknown", " Noise_Variance", {"noise-variance": 1, "K": 2})
+    1
+    """
+    for key, choice in choices.items():
+        if key.lower().replace("_", "-") == str(text).strip().lower().replace("_", "-"):
+            return choice
+    raise InputError(name, f"must be one of {', '.join(choices)}; not {text!r}")
 
 
 def _parse(name: str, text: str) -> Fraction:

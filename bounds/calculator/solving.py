@@ -12,7 +12,7 @@ from bounds.calculator.computing import compute
 from bounds.calculator.evaluation import Point
 from bounds.calculator.inputs import PROBLEM
 from bounds.calculator.intervals import to_float
-from bounds.calculator.reading import LARGEST, POSITIVE, read
+from bounds.calculator.reading import LARGEST, POSITIVE, choose, read
 from bounds.errors import InputError
 from bounds.statements import CONVERGENCE
 
@@ -57,9 +57,10 @@ def solve(unknown: str = "K", *, target: Any, theorem: str = "adamw", **inputs: 
     >>> solve("K", target=500, d="124M", L=10, gap=8, noise_variance=0.0124).value
     1826106840
     """
-    unknown = unknown.replace("-", "_")
+    unknown = choose("unknown", unknown, {name: name for name in UNKNOWNS})
+    theorem = choose("theorem", theorem, {upper.id: upper.id for upper in CONVERGENCE})
     goal = read("target", target, POSITIVE)
-    _check(unknown, theorem, inputs)
+    _check(unknown, inputs)
 
     @cache
     def bound(x: Fraction) -> Bound:
@@ -87,11 +88,7 @@ def solve(unknown: str = "K", *, target: Any, theorem: str = "adamw", **inputs: 
     return Solution(unknown, goal, int(good) if whole else to_float(good, "lower"), bound(good), reason)
 
 
-def _check(unknown: str, theorem: str, inputs: dict[str, Any]) -> None:
-    if unknown not in UNKNOWNS:
-        raise InputError("unknown", f"must be one of {', '.join(UNKNOWNS)}, not {unknown!r}")
-    if theorem not in (ids := [candidate.id for candidate in CONVERGENCE]):
-        raise InputError("theorem", f"must be an upper bound ({', '.join(ids)}), not {theorem!r}")
+def _check(unknown: str, inputs: dict[str, Any]) -> None:
     if inputs.get(unknown) is not None:
         raise InputError(unknown, "is what you are solving for: leave it out")
     given = compute(**{**inputs, unknown: 1}).inputs

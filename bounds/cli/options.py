@@ -9,6 +9,10 @@ def number(*flags: str, help: str) -> Any:
     return typer.Option(*flags, help=help, metavar="NUMBER")
 
 
+def name(flag: str, help: str) -> Any:
+    return typer.Option(flag, help=help, metavar="NAME")
+
+
 Steps = Annotated[str | None, number("-K", help="The number of steps, such as 50000, 5e4 or 50k.")]
 Dimension = Annotated[str | None, number("-d", help="The number of weights, such as 124M.")]
 Smoothness = Annotated[str | None, number("-L", help="The Lipschitz constant of the gradient.")]
@@ -25,5 +29,11 @@ Eps = Annotated[str | None, number("--eps", help="Your own √ε: PyTorch's eps.
 Epsilon = Annotated[str | None, number("--epsilon", help="Your own ε: the square of PyTorch's eps.")]
 WeightDecay = Annotated[str | None, number("--weight-decay", "--lambda", help="Your own λ.")]
 X1Max = Annotated[str | None, number("--x1-max", help="‖x¹‖∞: the largest initial weight.")]
+
+Rule = Annotated[str | None, name("--rule", "theorem (the default), eps-outside, pytorch or sgd.")]
+Seed = Annotated[str, number("--seed", help="The same seed gives the same result.")]
+Scheduler = Annotated[
+    str | None, typer.Option(help="Spread the runs over this Dask scheduler's workers.", metavar="ADDRESS")
+]
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]

@@ -41,7 +41,7 @@ class Table:
     header: Sequence[str] = ()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Document:
     blocks: Sequence[Heading | Table | Line]
 
@@ -78,6 +78,8 @@ class Document:
             return f"<p>{_join(block, _html)}</p>"
 
         return "\n".join(map(show, self.blocks))
+
+    __repr__, _repr_html_ = text, html
 
     def latex(self) -> str:
         """A file that pdflatex compiles. It writes its own .bib file, for BibTeX."""

@@ -1,15 +1,20 @@
-"""Bounds against one input, on logarithmic axes."""
+"""Bounds, and the runs of a sweep, against one input, on logarithmic axes."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
 
 from bounds.calculator.computing import Result
+from bounds.calculator.reading import read
+from bounds.display.plots import new_axes
 from bounds.errors import InputError
 from bounds.statements.baselines import FROZEN
 from bounds.statements.symbols import TEXT
+
+if TYPE_CHECKING:
+    from bounds.searching import Sweep
 
 _MAIN = ("adamw", "adamw-pytorch", "adamw-sharp", "sgd", "sgd-lower")
 
@@ -22,7 +27,7 @@ def plot_sweep(result: Result, ids: Sequence[str], ax: Axes | None) -> Axes:
         raise InputError("ids", f"{unknown[0]!r} is not one of {', '.join(result.bounds)}")
     [(symbol, x)] = swept
     order = np.argsort(x)
-    ax = ax or plt.subplots(figsize=(7.5, 4.2), layout="constrained")[1]
+    ax = ax or new_axes()
     for name in ids or _MAIN:
         bound = result.bounds[name]
         style, basis = (
@@ -34,8 +39,30 @@ def plot_sweep(result: Result, ids: Sequence[str], ax: Axes | None) -> Axes:
     frozen = poster.broadcast(poster.at.nearest(FROZEN))[order]
     bottom, top = ax.get_ylim()
     ax.fill_between(x[order], frozen, top, where=frozen < top, interpolate=True, color="0.9", label="vacuous")
-    ax.set(xlabel=TEXT[symbol], ylabel=r"mean $E\,\Vert\nabla f\Vert_1$", ylim=(bottom, top))
-    ax.margins(x=0)
+    ax.set(xlim=(x.min(), x.max()), ylim=(bottom, top))
+    return _labelled(ax, TEXT[symbol])
+
+
+def plot_runs(sweep: "Sweep", ax: Axes | None) -> Axes:
+    if not sweep.points or not sweep.points[0]:
+        raise InputError("sweep", "has no listed argument to plot against")
+    name, *others = sweep.points[0]
+    series: dict[str, list[tuple[float, float]]] = {}
+    for point, run in zip(sweep.points, sweep.runs, strict=True):
+        label = ", ".join(str(getattr(point[other], "name", point[other])) for other in others)
+        series.setdefault(label or run.job.problem.name, []).append(
+            (float(read(name, point[name])), run.mean_l1)
+        )
+    ax = ax or new_axes()
+    for label, pairs in series.items():
+        ax.loglog(*zip(*pairs, strict=True), "o", label=f"runs: {label} (tested)".replace("$", r"\$"))
+    lowest = min(run.mean_l1 for run in sweep.runs)
+    ax.set_ylim(bottom=min(ax.get_ylim()[0], lowest / 1.5))
+    return _labelled(ax, name)
+
+
+def _labelled(ax: Axes, name: str) -> Axes:
+    ax.set(xlabel=name, ylabel=r"mean of $E\,\Vert\nabla f(x^k)\Vert_1$")
     ax.grid(alpha=0.3)
     ax.legend(fontsize="small")
     return ax

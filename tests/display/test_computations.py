@@ -59,3 +59,12 @@ def test_a_sweep_plots_its_values():
     assert "shape (3,)" in repr(sweep)
     with pytest.raises(bounds.InputError, match="one input"):
         bounds.compute(**REFERENCE).plot()
+
+
+def test_moving_a_slider_redraws_the_plot_and_the_statement():
+    *sliders, picture, words = bounds.explore(**REFERENCE).children
+    assert "19308.11" in words.value
+    before = bytes(picture.value)
+    sliders[0].value = 1e6
+    assert "K = 1000000" in words.value
+    assert bytes(picture.value) != before
