@@ -1,0 +1,290 @@
+"""Untrusted: write a proof as named lines, and hand it to the kernel.
+
+Each method returns a *citation*: the line's larger side minus its smaller side (left minus right, for an
+equation). Citations are terms, so a step's argument is a formula in them, such as `eta * floor + (x - y)**2`.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal
+
+from bounds.statements import Theorem
+from bounds.statements.rules import Method, Rule
+from proofs import kernel, translator
+from proofs.certificates import Argument, derive, side
+from proofs.kernel import NEGATION, Fact
+from proofs.printing import Printer
+from proofs.signs import Signs, collect
+from proofs.terms import ONE, ZERO, Index, K, Operand, Refused, Statement, Term, d, k, recurrence
+from proofs.terms import term as as_term
+
+
+class Stuck(Refused):
+    """A line does not follow from the argument that was given for it. `inequality` is its name."""
+
+    def __init__(self, inequality: str, message: str) -> None:
+        super().__init__(message)
+        self.inequality = inequality
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    name: str
+    kind: Literal["suppose", "let", "define", "have", "equate", "induct", "cases"]
+    fact: Fact
+    statement: Statement
+    """As it was written, with the range on which it holds."""
+    why: tuple[Any, ...] = ()
+
+    def __str__(self) -> str:
+        return f"[{self.name}]"
+
+    @property
+    def citation(self) -> Term:
+        return self.fact.term.wrote("cite", self.fact, self)
+
+
+def _counting() -> list[Fact]:
+    dimension, first, last = kernel.counting()
+    steps = kernel.instantiate(last, Index("", 1))
+    return [
+        dimension,
+        first,
+        last,
+        steps,
+        *(collect(p, [(1, f), (1,)]) for p, f in ((d, dimension), (k, first), (K, steps))),
+    ]
+
+
+_COUNTING = _counting()
+
+
+@dataclass(eq=False)
+class Lemma:
+    """A group of lines. It may use the lines, and so inherits the suppositions, of the lemmas in `uses`."""
+
+    title: str
+    uses: Sequence["Lemma"] = ()
+    lines: list[Line] = field(default_factory=list, init=False, repr=False)
+    results: list[Line] = field(default_factory=list, init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        self.signs = Signs([*_COUNTING, *(line.fact for line in self.all_lines)])
+
+    @property
+    def lemmas(self) -> list["Lemma"]:
+        """Those that it builds on, each after its own, and then itself."""
+        return [*dict.fromkeys(lemma for used in self.uses for lemma in used.lemmas), self]
+
+    @property
+    def all_lines(self) -> list[Line]:
+        return [line for lemma in self.lemmas for line in lemma.lines]
+
+    def __getitem__(self, name: str) -> Term:
+        """The citation of the latest line of that name."""
+        return {line.name: line for line in self.all_lines}[name].citation
+
+    def _add(self, name: str, kind: Any, fact: Fact, written: Statement, *why: Any) -> Term:
+        self.lines.append(Line(name, kind, fact, written.on(fact.span), why))
+        self.signs.learn(fact)
+        return self.lines[-1].citation
+
+    def suppose(self, name: str, statement: Statement) -> Term:
+        """Assume something for now. In the end it must be given by the theorem, or be a proved line."""
+        return self._add(name, "suppose", kernel.assume(statement), statement)
+
+    def given(self, theorem: Theorem, *names: str) -> None:
+        """Suppose some of a theorem's hypotheses, definitions, choices and assumptions, by their names."""
+        givens = translator.givens(theorem, theorem.rules[0])
+        for name in names:
+            self.suppose(name, givens[name])
+
+    def let(self, variable: Term, value: Operand) -> Term:
+        """Give a variable a value. The line has the variable's name. The value is put in at the end."""
+        (atom,) = variable.atoms
+        return self._add(atom.name, "let", kernel.assume(variable.equals(value)), variable.equals(value))
+
+    def sequence(self, name: str, start: Operand, rate: Operand, input: Operand) -> Term:
+        """Define y₀ = start and yₖ = rate·yₖ₋₁ + input, as the lines "NAME starts" and "NAME". Returns y."""
+        y = recurrence(start, rate, input).named(name)
+        self._add(f"{name} starts", "define", kernel.start(y), y.at(0).equals(start))
+        kept = rate * y.at(k - 1)
+        self._add(
+            name, "define", kernel.unfold(y), y.equals(kept if as_term(input) == ZERO else kept + input)
+        )
+        return y
+
+    @contextmanager
+    def _proving(self, name: str, claim: Statement) -> Iterator[None]:
+        try:
+            yield
+        except Refused as error:
+            raise Stuck(name, f"{self.title}: {name!r}, {Printer().statement(claim)}: {error}") from None
+
+    def have(
+        self,
+        name: str,
+        claim: Statement,
+        by: Term = ZERO,
+        using: Sequence[Term] = (),
+        *,
+        times: Term = ONE,
+        power: int = 1,
+        within: Sequence[Term] = (),
+    ) -> Term:
+        """Prove a line. `certificates.Argument` says what the arguments mean."""
+        why = Argument(by, using, times, power, within)
+        with self._proving(name, claim):
+            fact, dropped = derive(self.signs, claim, why)
+        return self._add(name, "have", fact, claim, why, dropped)
+
+    def equate(self, name: str, claim: Statement, above: Term, below: Term) -> Term:
+        """Prove left = right from arguments for left ≥ right and for left ≤ right."""
+        with self._proving(name, claim):
+            halves = (claim.term, above), (-claim.term, below)
+            fact = kernel.equate(
+                *(derive(self.signs, Statement(p, "≥"), Argument(by))[0] for p, by in halves)
+            )
+        return self._add(name, "equate", fact, claim, above, below)
+
+    def meet(self, name: str, by: Term = ZERO, using: Sequence[Term] = (), **more: Any) -> Term:
+        """Prove what an earlier lemma supposed under that name."""
+        supposed = {line.name: line for line in self.all_lines if line.kind == "suppose"}[name]
+        return self.have(name, supposed.statement, by, using, **more)
+
+    def induct(
+        self,
+        name: str,
+        claim: Statement,
+        first: int,
+        base: Sequence[Term],
+        rate: Operand,
+        by: Term = ZERO,
+        using: Sequence[Term] = (),
+    ) -> Term:
+        """Prove P ≥ 0 from k = `first` on. The citations in `base` give the first case, and `by` and `using`
+        give Pₖ ≥ rate·Pₖ₋₁."""
+        p, rate, why = claim.term, as_term(rate), Argument(by, using)
+        with self._proving(name, claim):
+            start = Argument(sum((c for c in base if side(c) is None), ZERO), [c for c in base if side(c)])
+            opening, _ = derive(self.signs, p.at(first) >= 0, start)
+            step, dropped = derive(self.signs, p >= rate * p.at(k - 1), why)
+            fact = kernel.induction(p, first, opening, self.signs.sign(rate), step)
+        return self._add(name, "induct", fact, claim, why, dropped, first, base, rate)
+
+    def join(self, name: str, fact: Fact, claim: Statement, branches: Sequence["Lemma"]) -> Term:
+        """Record a fact that `kernel.cases` has made from the branches."""
+        return self._add(name, "cases", fact, claim, *branches)
+
+    def states(self, *names: str) -> "Lemma":
+        """Mark the lines that the printed lemma states. The others belong to its proof."""
+        self.results += [line for line in self.lines if line.name in names]
+        return self
+
+
+def telescope(p: Term) -> Term:
+    """Cites Σₖ pₖ₊₁ − Σₖ pₖ − p(K+1) + p₁ = 0."""
+    fact = kernel.telescope(p)
+    return fact.term.wrote("cite", fact, ("telescope", p))
+
+
+def unbiased(factor: Term) -> Term:
+    """Cites E[ξ · factor] = 0."""
+    fact = kernel.unbiased(translator.xi, factor)
+    return fact.term.wrote("cite", fact, ("unbiased", factor))
+
+
+class Closer:
+    """Frees facts of their suppositions and `let`s, as far as the lemma's lines and the givens allow."""
+
+    def __init__(self, lemma: Lemma, givens: Iterable[Statement]) -> None:
+        givens, lines = list(givens), lemma.all_lines
+        left = [line for line in lines if not any(given.implies(line.fact.statement) for given in givens)]
+        self._lines = lines
+        self._lets = [line.fact.statement for line in left if line.kind == "let"]
+        self._suppositions = [line for line in left if line.kind == "suppose"]
+        self._proofs: dict[Statement, Fact] = {}
+        self.met: dict[Line, Line] = {}
+        """For each supposition, the line that meets it."""
+
+    def __call__(self, fact: Fact) -> Fact:
+        fact = self._discharge(fact, frozenset())
+        lets = [let for let in self._lets if let in fact.hypotheses]
+        while lets:
+            unused = (
+                x for x in lets if all(x is y or not x.term.written[1].atoms <= y.term.atoms for y in lets)
+            )
+            let = next(unused, lets[0])
+            lets.remove(let)
+            fact = kernel.discharge(
+                kernel.substitute(fact, *let.term.written[1:]), _TRIVIAL.statement, _TRIVIAL
+            )
+        return fact
+
+    def _discharge(self, fact: Fact, pending: frozenset[Statement]) -> Fact:
+        for supposition in self._suppositions:
+            needed = supposition.fact.statement
+            if needed in fact.hypotheses and needed not in self._proofs:
+                for line in self._lines:
+                    if line.fact.statement.implies(needed) and line.fact.hypotheses.isdisjoint(
+                        {needed, *pending}
+                    ):
+                        self._proofs[needed] = self._discharge(line.fact, pending | {needed})
+                        self.met[supposition] = line
+                        break
+            if needed in fact.hypotheses and needed in self._proofs:
+                fact = kernel.discharge(fact, needed, self._proofs[needed])
+        return fact
+
+
+_TRIVIAL = kernel.equate(*[kernel.algebra(ZERO >= 0, [(1, NEGATION)])] * 2)
+
+
+@dataclass(frozen=True)
+class Proof:
+    """A theorem, proved for one rule. `match` is the kernel's word for it, and the rest is for the reader."""
+
+    match: translator.Match
+    lemma: Lemma
+    claims: tuple[Line, ...]
+    met: dict[Line, Line]
+
+    @cached_property
+    def facts(self) -> list[Fact]:
+        """Every fact that the kernel made on the way."""
+        facts = list(self.match.facts)
+        seen = set(facts)
+        for fact in facts:
+            facts += (new := [premise for premise in dict.fromkeys(fact.premises) if premise not in seen])
+            seen.update(new)
+        return facts
+
+    @cached_property
+    def lines(self) -> dict[Lemma, list[Line]]:
+        """The lemmas that the proof needs, each after those that it uses, and the lines needed from each."""
+        cases = [branch for line in self.lemma.all_lines if line.kind == "cases" for branch in line.why]
+        lemmas = dict.fromkeys(lemma for last in (*cases, self.lemma) for lemma in last.lemmas)
+        facts = set(self.facts)
+        needed = {lemma: [line for line in lemma.lines if line.fact in facts] for lemma in lemmas}
+        return {lemma: lines for lemma, lines in needed.items() if lines}
+
+
+def conclude(theorem: Theorem, rule: Rule | Method, *lemmas: Lemma) -> Proof:
+    """Match the lemmas' lines with the theorem's claims, or say what is missing."""
+    pool, givens = Lemma(theorem.id, lemmas), translator.givens(theorem, rule).values()
+    close, show, lines = Closer(pool, givens), Printer().statement, []
+    for claim in translator.claims(theorem, rule):
+        found = [line for line in pool.all_lines if line.fact.statement.implies(claim)]
+        if not found:
+            raise Stuck(theorem.id, f"{theorem.id}: no line says {show(claim)}")
+        lines.append(found[-1])
+    facts = [close(line.fact) for line in lines]
+    for condition in translator.conditions(theorem, rule):
+        with pool._proving("sign condition", condition):
+            facts.append(close(pool.signs.sign(condition.term, condition.relation == ">")))
+    for hypothesis in frozenset().union(*(fact.hypotheses for fact in facts)):
+        if not any(given.implies(hypothesis) for given in givens):
+            raise Stuck(theorem.id, f"{theorem.id} does not give {show(hypothesis)}, and no line proves it")
+    return Proof(translator.Match(theorem, rule, tuple(facts)), pool, tuple(lines), close.met)
