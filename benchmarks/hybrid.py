@@ -1,22 +1,19 @@
 """Train a Qwen2 model with AdamW and with HybridOrthoAdamW: validation loss, time and peak memory.
 
-The defaults take about ten minutes on one core. Each run gets a new process, so that its peak is its own.
+The defaults are those of notebook 6, and take about eight minutes on one core.
 """
 
 import argparse
-import statistics
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import fields
 from pathlib import Path
 
 import torch
-from memory import peak_bytes
-from timing import table
 
 from bounds.calculator.reading import COUNT, read
 from bounds.cli.output import progress
+from bounds.display.experiments import spread
 from bounds.errors import InputError
-from bounds.experiments.hybrid import OPTIMIZERS, trial
+from bounds.experiments.hybrid import compare
 from bounds.experiments.tasks import Size, language
 from bounds.optim.hybrid import THRESHOLD
 
@@ -29,46 +26,21 @@ COUNTS = {
 }
 
 
-def run(options, optimizer, seed):
+def report(options):
     size = Size(**{field.name: getattr(options, field.name) for field in fields(Size)})
     text = options.text.read_text(encoding="utf-8-sig") if options.text else None
-    task = language(size, seed, text, options.tokenizer)
-    task.model.to(options.device)
-    with progress(f"{optimizer}, seed {seed}") as advance:
-        result = trial(task, optimizer, options.steps, seed, options.threshold, options.accumulate, advance)
-    return result, peak_bytes(options.device)
 
+    def make_task(seed):
+        task = language(size, seed, text, options.tokenizer)
+        task.model.to(options.device)
+        return task
 
-def spread(values, digits):
-    deviation = f" ± {statistics.stdev(values):.{digits}f}" if len(values) > 1 else ""
-    return f"{statistics.mean(values):.{digits}f}{deviation}"
-
-
-def compare(options):
-    runs = {optimizer: [] for optimizer in OPTIMIZERS}
-    for seed in range(options.seeds):
-        for optimizer in OPTIMIZERS:
-            with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
-                runs[optimizer].append(pool.submit(run, options, optimizer, seed).result())
-    columns = {
-        "Validation loss": lambda trials, peaks: spread([t.loss for t in trials], 4),
-        "By seed": lambda trials, peaks: ", ".join(f"{t.loss:.4f}" for t in trials),
-        "Wall time (s)": lambda trials, peaks: spread([t.seconds for t in trials], 1),
-        "CPU time (s)": lambda trials, peaks: spread([t.cpu_seconds for t in trials], 1),
-        "Peak memory (MB)": lambda trials, peaks: spread([peak / 1e6 for peak in peaks], 0),
-        "Largest ‖W‖₂": lambda trials, peaks: spread([t.largest_singular_value for t in trials], 2),
-        "‖Π(G) − G‖/‖G‖": lambda trials, peaks: spread([t.change for t in trials], 2),
-    }
-    print(f"{runs['AdamW'][0][0].d:,} weights, {options.steps} steps on {options.device}; mean ± deviation\n")
-    table(
-        ["Optimizer", *columns],
-        [
-            [name, *(cell(*zip(*done, strict=True)) for cell in columns.values())]
-            for name, done in runs.items()
-        ],
-    )
-    differences = [hybrid.loss - plain.loss for (plain, _), (hybrid, _) in zip(*runs.values(), strict=True)]
-    print(f"Hybrid minus AdamW, paired by seed: {spread(differences, 4)}")
+    with progress("Training") as advance:
+        found = compare(
+            make_task, options.steps, options.seeds, options.threshold, options.accumulate, advance
+        )
+    plain, hybrid = (spread([t.seconds for t in trials], 1) for trials in (found.plain, found.hybrid))
+    print(f"{found}\nWall time on {options.device}: AdamW {plain} s, hybrid {hybrid} s.")
 
 
 def main():
@@ -86,7 +58,7 @@ def main():
             setattr(options, name, int(read(name, getattr(options, name), COUNT)))
         if options.device == "cuda" and not torch.cuda.is_available():
             raise InputError("device", "torch finds no CUDA device")
-        compare(options)
+        report(options)
     except (InputError, OSError, UnicodeDecodeError) as error:
         parser.exit(2, f"Error: {error}\n")
 

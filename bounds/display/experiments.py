@@ -3,12 +3,14 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from bounds.display.document import Document, Table
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from bounds.experiments.hybrid import Trial
+    from bounds.experiments.hybrid import Comparison
     from bounds.experiments.poster import DecayLimit
 
 
@@ -26,12 +28,30 @@ def facts_table(facts: Mapping[str, bool]) -> Document:
     )
 
 
-def trials_table(trials: Sequence["Trial"]) -> Document:
+def comparison_table(comparison: "Comparison") -> Document:
+    plain, hybrid = comparison.plain, comparison.hybrid
     rows = [
-        [t.optimizer, str(t.seed), f"{t.loss:.4f}", f"{t.largest_singular_value:.2f}", f"{t.change:.2f}"]
-        for t in trials
+        [
+            trials[0].optimizer,
+            spread([t.loss for t in trials], 4),
+            spread([t.cpu_seconds for t in trials], 1),
+            f"{max(t.peak_bytes for t in trials) / 1e6:.2f}",
+        ]
+        for trials in (plain, hybrid)
     ]
-    return Document([Table(rows, ["optimizer", "seed", "validation loss", "largest ‖W‖₂", "‖Π(G) − G‖/‖G‖"])])
+    gaps = [b.loss - a.loss for a, b in zip(plain, hybrid, strict=True)]
+    return Document(
+        [
+            f"{plain[0].d:_} weights, {max(plain[0].validation)} steps; mean ± deviation over seeds.",
+            Table(rows, ["optimizer", "validation loss", "CPU time (s)", "peak of tensors (MB)"]),
+            f"Hybrid minus AdamW: {spread(gaps, 4)}. By seed: {', '.join(f'{gap:+.4f}' for gap in gaps)}.",
+        ]
+    )
+
+
+def spread(values: Sequence[float], digits: int) -> str:
+    deviation = f" ± {np.std(values, ddof=1):.{digits}f}" if len(values) > 1 else ""
+    return f"{np.mean(values):.{digits}f}{deviation}"
 
 
 def plot_stall(curves: Mapping[str, Sequence[float]]) -> "Figure":
@@ -46,20 +66,25 @@ def plot_stall(curves: Mapping[str, Sequence[float]]) -> "Figure":
     return figure
 
 
-def plot_trials(plain: Sequence["Trial"], hybrid: Sequence["Trial"]) -> "Figure":
-    """Validation losses, and their difference for each seed."""
+def plot_comparison(comparison: "Comparison") -> "Figure":
     import matplotlib.pyplot as plt
 
-    figure, (losses, differences) = plt.subplots(1, 2, figsize=(10, 3.3), layout="constrained")
-    for trials, style in ((plain, "C0-"), (hybrid, "C1--")):
-        lines = [losses.plot(list(t.validation), list(t.validation.values()), style)[0] for t in trials]
-        lines[0].set_label(trials[0].optimizer)
-    for index, (a, b) in enumerate(zip(plain, hybrid, strict=True)):
+    figure, (losses, differences, sizes) = plt.subplots(1, 3, figsize=(11, 3.3), layout="constrained")
+    for trials, style in ((comparison.plain, "C0-"), (comparison.hybrid, "C1--")):
+        for t in trials:
+            label = t.optimizer if t is trials[0] else None
+            for ax, curve in ((losses, t.validation), (sizes, t.largest_singular_value)):
+                ax.plot(list(curve), list(curve.values()), style, label=label)
+    for a, b in zip(comparison.plain, comparison.hybrid, strict=True):
         gaps = [b.validation[k] - loss for k, loss in a.validation.items()]
-        differences.plot(list(a.validation), gaps, f"C{index + 2}.-", label=f"seed {a.seed}")
+        differences.plot(list(a.validation), gaps, f"C{a.seed + 2}.-", label=f"seed {a.seed}")
     differences.axhline(0, color="k", linewidth=0.8)
-    for ax, title in ((losses, "Validation loss"), (differences, "Hybrid minus AdamW")):
-        ax.set(title=title, xlabel="step", ylabel="nats a token")
+    sizes.axhline(1, color="k", linewidth=0.8)
+    losses.set(title="Validation loss", ylabel="nats a token")
+    differences.set(title="Hybrid minus AdamW", ylabel="nats a token")
+    sizes.set(title="Attention matrices", ylabel="largest singular value")
+    for ax in (losses, differences, sizes):
+        ax.set_xlabel("step")
         ax.legend()
         ax.grid(alpha=0.3)
     return figure

@@ -5,7 +5,8 @@ from pytest import approx
 
 import bounds
 from bounds.display import experiments as display
-from bounds.experiments.hybrid import stall, trial
+from bounds.experiments.hybrid import compare, stall
+from bounds.experiments.memory import peak_bytes
 from bounds.experiments.poster import DecayLimit, poster_limits, record
 from bounds.experiments.tasks import Size, digits, language, pydoc_text
 from bounds.experiments.training import train, validation_loss
@@ -20,16 +21,33 @@ def test_the_hybrid_stalls_where_adamw_converges():
     plt.close(display.plot_stall(curves))
 
 
-def test_the_two_trials_differ_by_the_projection_alone():
-    plain, unprojected, projected = (
-        trial(language(TINY, text=TEXT), name, 30, seed=0, threshold=threshold)
-        for name, threshold in (("AdamW", 16), ("HybridOrthoAdamW", 17), ("HybridOrthoAdamW", 16))
-    )
-    assert list(plain.validation) == list(range(3, 31, 3)) and plain.loss < plain.validation[3]
-    assert plain.validation == unprojected.validation and plain.change == unprojected.change
-    assert plain.change != projected.change
-    assert f"{projected.loss:.4f}" in display.trials_table([plain, projected]).text()
-    plt.close(display.plot_trials([plain], [projected]))
+def tiny(seed):
+    return language(TINY, seed, TEXT)
+
+
+def test_with_nothing_to_project_the_two_optimizers_train_alike():
+    shares = []
+    found = compare(tiny, 20, seeds=2, threshold=17, progress=shares.append)
+    for plain, hybrid in zip(found.plain, found.hybrid, strict=True):
+        assert list(plain.validation) == list(range(2, 21, 2)) and plain.loss < plain.validation[2]
+        assert plain.validation == hybrid.validation and plain.peak_bytes == hybrid.peak_bytes
+    assert found.plain[0].loss != found.plain[1].loss
+    assert shares == approx([k / 80 for k in range(1, 81)])
+
+
+def test_the_projection_changes_the_run():
+    found = compare(tiny, 30, seeds=1, threshold=16)
+    (plain,), (hybrid,) = found.plain, found.hybrid
+    assert plain.largest_singular_value[30] != hybrid.largest_singular_value[30]
+    assert hybrid.peak_bytes > 4 * 4 * hybrid.d  # weights, gradients and two moments, in float32
+    assert f"{hybrid.loss:.4f}" in str(found) and f"{plain.loss:.4f}" in found._repr_html_()
+    plt.close(found.plot())
+
+
+def test_the_peak_counts_what_autograd_keeps_and_each_storage_once():
+    x = torch.ones(1000, requires_grad=True)
+    assert peak_bytes(lambda: x.exp().exp().exp(), held=[x, x[:10]]) == 4 * 4000
+    assert peak_bytes(lambda: x.detach().exp().exp().exp(), held=[x]) == 3 * 4000
 
 
 def test_the_model_predicts_the_next_token_of_unseen_text():
