@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
+from typing import Literal
 
 from proofs import kernel
 from proofs.kernel import NEGATION, Fact, Product
@@ -12,6 +13,9 @@ from proofs.signs import Signs, Unsigned, collect, is_strict
 from proofs.terms import ALWAYS, ONE, ZERO, Atom, Index, Monomial, Number, Statement, Term, require
 
 _MOST_REWRITES, _MOST_ELEVATIONS = 500, 60
+
+Move = tuple[Fact | None, Term, Fact]
+"""Multiply by a positive term, if any, and subtract a multiple of an equation."""
 
 
 @dataclass(frozen=True)
@@ -36,55 +40,64 @@ def solved(equation: Term, monomial: Term) -> Term:
     return equation.wrote(*equation.written[:3], monomial)
 
 
-def derive(signs: Signs, claim: Statement, why: Argument) -> tuple[Fact, bool]:
-    """The claim as a fact, and whether a remainder was dropped."""
+@dataclass(frozen=True)
+class Derivation:
+    """A fact, and what it took of its argument: for the reader."""
+
+    fact: Fact
+    argument: Argument
+    used: frozenset[int]
+    """The places in `argument.using` of the equations that were needed."""
+    remainder: Literal["zero", "plain", "Bernstein"]
+
+
+def derive(signs: Signs, claim: Statement, why: Argument) -> Derivation:
+    """Prove the claim by this argument, or raise `Refused`."""
     if claim.relation == "=":
         _, left, right = claim.term.written
-        above, below = (Argument(by, why.using, why.times, why.power) for by in (why.by, -why.by))
-        halves = (Statement(claim.term, "≥", claim.span), above), ((left <= right).on(claim.span), below)
-        return kernel.equate(*(derive(signs, *half)[0] for half in halves)), False
+        above = derive(signs, Statement(claim.term, "≥", claim.span), why)
+        below = derive(signs, (left <= right).on(claim.span), replace(why, by=-why.by))
+        return replace(above, fact=kernel.equate(above.fact, below.fact))
     strict = claim.relation == ">"
     if why.power > 1:
         require(why.power % 2 == 0, "the power must be 1, 2, 4, ...")
         _, larger, smaller = claim.term.written
-        halved = Argument(why.by, why.using, why.times, why.power // 2, why.within)
-        squares, dropped = derive(signs, Statement(larger**2 - smaller**2, claim.relation), halved)
-        fact = kernel.algebra(
-            claim, [(1, NEGATION, NEGATION), (2, NEGATION, signs.sign(larger)), (1, squares)]
-        )
+        squares = Statement(larger**2 - smaller**2, claim.relation)
+        inner = derive(signs, squares, replace(why, power=why.power // 2))
+        certificate: list[Product] = [(1, NEGATION, NEGATION), (2, NEGATION, signs.sign(larger))]
     else:
         products = signs.products(why.by, strict)
         scale = signs.sign(why.times) if strict else signs.positive(why.times)
-        rest = why.times * claim.term - why.by
-        remainder, dropped = _remainder(signs, rest, strict and not is_strict(products), why)
-        fact = kernel.algebra(claim, [(1, NEGATION, scale), *products, (1, remainder)])
+        inner = _remainder(signs, why.times * claim.term - why.by, strict and not is_strict(products), why)
+        certificate = [(1, NEGATION, scale), *products]
+    fact = kernel.algebra(claim, [*certificate, (1, inner.fact)])
     if fact.span != ALWAYS and not claim.term.reach.on_k:
         fact = kernel.instantiate(fact, Index("", 1))
-    return fact, dropped
+    return replace(inner, fact=fact, argument=why)
 
 
-def _remainder(signs: Signs, rest: Term, strict: bool, why: Argument) -> tuple[Fact, bool]:
+def _remainder(signs: Signs, rest: Term, strict: bool, why: Argument) -> Derivation:
     rules = [(left, signs.sign(equation)) for equation in why.using if (left := side(equation))]
     require(len(rules) == len(why.using), "`using` takes cited equations with one monomial on the left")
-    trail = []
+    trail: list[tuple[Term, *Move]] = []
     while True:
-        rewrite, opening = _next_moves(signs, rest, rules)
-        products = None if rewrite else _plain(signs, rest, strict)
-        if products is not None or not (rewrite or opening):
+        rewrite, closed = _next_moves(signs, rest, rules)
+        plain = None if rewrite else _plain(signs, rest, strict)
+        if plain is not None or not (rewrite or closed):
             break
-        move = rewrite or _open(signs, rest, opening[0])
         require(len(trail) < _MOST_REWRITES, "the equations rewrite in a circle")
-        scale, cofactor, equation = move
-        trail.append((rest, *move))
+        scale, cofactor, equation = rewrite or _open(signs, rest, closed[0])
+        trail.append((rest, scale, cofactor, equation))
         rest = (rest if scale is None else scale.term * rest) - cofactor * equation.term
-    if products is None:
-        products = _by_interval(signs, rest, strict, why.within)
+
     relation = ">" if strict else "≥"
+    products = _by_interval(signs, rest, strict, why.within) if plain is None else plain
     fact = kernel.algebra(Statement(rest, relation), [(1, NEGATION), *products])
     for earlier, scale, cofactor, equation in reversed(trail):
         negation = (1, NEGATION) if scale is None else (1, NEGATION, scale)
         fact = kernel.algebra(Statement(earlier, relation), [negation, (1, fact), (cofactor, equation)])
-    return fact, rest != ZERO
+    used = frozenset(n for n, (_, rule) in enumerate(rules) if any(rule is move[-1] for move in trail))
+    return Derivation(fact, why, used, "Bernstein" if plain is None else "plain" if plain else "zero")
 
 
 def _plain(signs: Signs, rest: Term, strict: bool) -> list[Product] | None:
@@ -117,10 +130,6 @@ def _quotient(p: Term, divisor: Monomial) -> Term:
                 left.remove(atom)
             quotient[tuple(left)] = c
     return Term(quotient)
-
-
-Move = tuple[Fact | None, Term, Fact]
-"""Multiply by a positive term, if any, and subtract a multiple of an equation."""
 
 
 def _next_moves(

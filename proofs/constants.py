@@ -1,4 +1,4 @@
-"""Does the argument close for metric ≤ C₁T₁ + C₂T₂? The search here is untrusted: the kernel has the last word.
+"""Does the argument close for metric ≤ C₁T₁ + C₂T₂? This search is not trusted.
 
 The range of ω = √α is halved until, on each piece, the witnesses that are best at its middle will do.
 """

@@ -37,6 +37,7 @@ class Line:
     statement: Statement
     """As it was written, with the range on which it holds."""
     why: tuple[Any, ...] = ()
+    """How it was proved, for the reader."""
 
     def __str__(self) -> str:
         return f"[{self.name}]"
@@ -67,6 +68,8 @@ class Lemma:
 
     title: str
     uses: Sequence["Lemma"] = ()
+    idea: str = ""
+    """A sentence or two for the reader. Unlike the lines, it is not checked."""
     lines: list[Line] = field(default_factory=list, init=False, repr=False)
     results: list[Line] = field(default_factory=list, init=False, repr=False)
 
@@ -135,17 +138,16 @@ class Lemma:
         within: Sequence[Term] = (),
     ) -> Term:
         """Prove a line. `certificates.Argument` says what the arguments mean."""
-        why = Argument(by, using, times, power, within)
         with self._proving(name, claim):
-            fact, dropped = derive(self.signs, claim, why)
-        return self._add(name, "have", fact, claim, why, dropped)
+            found = derive(self.signs, claim, Argument(by, using, times, power, within))
+        return self._add(name, "have", found.fact, claim, found)
 
     def equate(self, name: str, claim: Statement, above: Term, below: Term) -> Term:
         """Prove left = right from arguments for left ≥ right and for left ≤ right."""
         with self._proving(name, claim):
             halves = (claim.term, above), (-claim.term, below)
             fact = kernel.equate(
-                *(derive(self.signs, Statement(p, "≥"), Argument(by))[0] for p, by in halves)
+                *(derive(self.signs, Statement(p, "≥"), Argument(by)).fact for p, by in halves)
             )
         return self._add(name, "equate", fact, claim, above, below)
 
@@ -166,13 +168,13 @@ class Lemma:
     ) -> Term:
         """Prove P ≥ 0 from k = `first` on. The citations in `base` give the first case, and `by` and `using`
         give Pₖ ≥ rate·Pₖ₋₁."""
-        p, rate, why = claim.term, as_term(rate), Argument(by, using)
+        p, rate = claim.term, as_term(rate)
         with self._proving(name, claim):
             start = Argument(sum((c for c in base if side(c) is None), ZERO), [c for c in base if side(c)])
-            opening, _ = derive(self.signs, p.at(first) >= 0, start)
-            step, dropped = derive(self.signs, p >= rate * p.at(k - 1), why)
-            fact = kernel.induction(p, first, opening, self.signs.sign(rate), step)
-        return self._add(name, "induct", fact, claim, why, dropped, first, base, rate)
+            opening = derive(self.signs, p.at(first) >= 0, start)
+            step = derive(self.signs, p >= rate * p.at(k - 1), Argument(by, using))
+            fact = kernel.induction(p, first, opening.fact, self.signs.sign(rate), step.fact)
+        return self._add(name, "induct", fact, claim, first, opening, rate, step)
 
     def join(self, name: str, fact: Fact, claim: Statement, branches: Sequence["Lemma"]) -> Term:
         """Record a fact that `kernel.cases` has made from the branches."""

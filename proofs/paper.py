@@ -1,4 +1,4 @@
-"""Write checked proofs out as a LaTeX article. Every formula and every argument comes from a checked line."""
+"""Write checked proofs out as a LaTeX article. Every formula and every reason comes from a checked line."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -8,52 +8,59 @@ import sympy
 from bounds.display import notation
 from bounds.display.notation import escape_latex
 from bounds.statements import Assumption, Theorem
-from proofs.certificates import Argument
-from proofs.frame import FRAME
+from proofs.certificates import Derivation
+from proofs.frame import ASSUMPTIONS, FRAME
 from proofs.lemma import Lemma, Line, Proof
 from proofs.printing import Printer, span
-from proofs.report import STANDING, TRUSTED
-from proofs.terms import ALWAYS, ONE, STEPS, ZERO, Statement, Term
+from proofs.report import STANDING, TRUSTED, place, runs
+from proofs.terms import ALWAYS, ONE, STEPS, ZERO, Term
 
 _SETTING = ("suppose", "let", "define")
-_INLINE = 34  # the most characters, in plain text, of a formula that stays in the line
-_LABELS = {assumption: f"A{number}" for number, assumption in enumerate(Assumption, 1)}
+_LABELS = {assumption: f"(A{number})" for number, assumption in enumerate(Assumption, 1)}
 
 
 def latex(proofs: Sequence[Proof]) -> str:
     """A file that pdflatex compiles in one run."""
     paper = _Paper(proofs)
     parts = {
-        "STANDING": escape_latex(STANDING),
-        "ASSUMPTIONS": "\n".join(rf"\item[({n})] {escape_latex(a.value)}." for a, n in _LABELS.items()),
-        "TRUSTED": "\n".join(rf"\item {escape_latex(text)}" for text in TRUSTED),
+        "STANDING": _prose(STANDING),
+        "ASSUMPTIONS": "\n".join(rf"\item[{label}] {ASSUMPTIONS[a]}" for a, label in _LABELS.items()),
+        "TRUSTED": "\n".join(rf"\item {_prose(text)}" for text in TRUSTED),
         "THEOREMS": "\n\n".join(map(paper.theorem, paper.theorems)),
         "LEMMAS": "\n\n".join(map(paper.lemma, paper.lemmas)),
         "PROOFS": "\n\n".join(map(paper.proof, paper.theorems)),
     }
-    return "".join(parts[piece] if place % 2 else piece for place, piece in enumerate(FRAME.split("@")))
+    return "".join(parts[piece] if n % 2 else piece for n, piece in enumerate(FRAME.split("@")))
+
+
+def _prose(text: str) -> str:
+    return escape_latex(text.replace("“", "``").replace("”", "''").replace("–", "--"))
 
 
 def _listed(items: Iterable[str]) -> str:
     *others, last = list(items) or [""]
-    return f"{', '.join(others)} and {last}" if others else last
+    return (f"{', '.join(others)} and {last}" if others else last).replace("–", "--")
 
 
-def _title(text: str) -> str:
-    return escape_latex(text.replace("“", "``").replace("”", "''"))
+def _block(opening: str, formulas: Iterable[tuple[str, int | None]]) -> str:
+    """Some words, then formulas with their numbers, if any. Nothing, if there are no formulas."""
+    shown = [rf"\formula{{{f}}}{{" + (rf"\num{{{n}}}}}" if n else "}") for f, n in formulas]
+    return opening + "\\formulas{" + "\n  ".join(shown) + r"\unskip}" if shown else ""
 
 
-def _parts(theorem: Theorem) -> dict[Any, str]:
-    """All that a theorem assumes, each with its LaTeX."""
-    equations = [sympy.Eq(*pair, evaluate=False) for pair in theorem.equations.items()]
-    formulas = {f: f"${notation.latex(f)}$" for f in (*equations, *theorem.hypotheses.values())}
-    return {**{a: f"({_LABELS[a]})" for a in theorem.assumptions}, **formulas}
+def _assumed(theorem: Theorem) -> list[Any]:
+    equations = (sympy.Eq(*pair, evaluate=False) for pair in theorem.equations.items())
+    return [*theorem.assumptions, *equations, *theorem.hypotheses.values()]
+
+
+def _line(citation: Term) -> Any:
+    return citation.written[2] if citation.written[0] == "cite" else _line(citation.written[1])
 
 
 class _Paper:
     def __init__(self, proofs: Sequence[Proof]) -> None:
         self.proofs = proofs
-        self.theorems = list(dict.fromkeys(proof.match.theorem for proof in proofs))
+        self.theorems = sorted(dict.fromkeys(proof.match.theorem for proof in proofs), key=place)
         self.lemmas = list(dict.fromkeys(lemma for proof in proofs for lemma in proof.lines))
         self.needed = {line for proof in proofs for lines in proof.lines.values() for line in lines}
         printed = [line for lemma in self.lemmas for part in self._split(lemma) for line in part]
@@ -61,137 +68,115 @@ class _Paper:
         self.printer = Printer(latex=True, cite=self._cite)
         self.introduced: dict[str, Term] = {}
 
-    def _split(self, lemma: Lemma) -> tuple[list[Line], list[Line], list[Line]]:
-        """The lemma's setting, its results, and the lines of its proof."""
+    def _split(self, lemma: Lemma) -> tuple[list[Line], list[Line], list[Line], list[Line]]:
+        """What the lemma supposes, what it defines, what it states, and the lines of its proof."""
         lines = [line for line in lemma.lines if line in self.needed]
-        first = next((n for n, line in enumerate(lines) if line.kind not in _SETTING), len(lines))
-        setting = [line for n, line in enumerate(lines) if n < first or line.kind == "suppose"]
-        proof = [line for line in lines if line not in setting]
-        return setting, [line for line in proof if line in lemma.results] or proof[-1:], proof
+        supposed = [line for line in lines if line.kind == "suppose"]
+        others = [line for line in lines if line.kind != "suppose"]
+        first = next((n for n, line in enumerate(others) if line.kind not in _SETTING), len(others))
+        stated = [line for line in others[first:] if line in lemma.results] or others[first:][-1:]
+        return supposed, others[:first], stated, others[first:]
 
     def theorem(self, theorem: Theorem) -> str:
-        parts, earlier = _parts(theorem), self.theorems[: self.theorems.index(theorem)]
-        shared = [other for other in earlier if _parts(other).keys() <= parts.keys()]
-        sentences = []
-        if base := max(shared, key=lambda other: len(_parts(other)), default=None):
-            parts = {part: shown for part, shown in parts.items() if part not in _parts(base)}
-            sentences.append(f"Take the hypotheses of Theorem~{self.theorems.index(base) + 1}.")
-        for verb, kind in (
-            ("Assume", Assumption),
-            ("Let", sympy.Eq),
-            ("Suppose that", sympy.core.relational._Inequality),
-        ):
-            if chosen := [shown for part, shown in parts.items() if isinstance(part, kind)]:
-                sentences.append(f"{verb} {_listed(chosen)}.")
-        names = _listed(rf"\textsf{{{escape_latex(rule.name)}}}" for rule in theorem.rules)
-        claims = r" \qquad\text{and}\qquad ".join(map(notation.latex, theorem.claims))
-        return "\n".join(
-            [
-                rf"\begin{{theorem}}[\texttt{{{escape_latex(theorem.id)}}}]",
-                *sentences,
-                rf"Then, for the rule{'s' * (len(theorem.rules) > 1)} {names}, \[ {claims}. \]",
-                r"\end{theorem}",
-                escape_latex(f"{theorem.scope} Source of the statement: {theorem.source}."),
-            ]
-        )
+        number, assumed = self.theorems.index(theorem), _assumed(theorem)
+        bases = [
+            other
+            for n, other in enumerate(self.theorems)
+            if set(_assumed(other)) < set(assumed) or (n < number and set(_assumed(other)) == set(assumed))
+        ]
+        base = max(bases, key=lambda other: len(_assumed(other)), default=None)
+        new = [part for part in assumed if not base or part not in _assumed(base)]
+        labels = [_LABELS[part] for part in new if isinstance(part, Assumption)]
+        formulas = [part for part in new if not isinstance(part, Assumption)]
+        names = _listed(rf"\textsf{{{_prose(rule.name)}}}" for rule in theorem.rules)
+        source = f"The statement is from {theorem.source}." * (theorem.source.work.kind != "misc")
+        parts = [
+            rf"\begin{{theorem}}[\texttt{{{_prose(theorem.id)}}}]",
+            f"Take the hypotheses of Theorem~{self.theorems.index(base) + 1}." if base else "",
+            f"Assume {_listed(labels)}." if labels else "",
+            _block("Let", ((notation.latex(f), None) for f in formulas if f.is_Equality)),
+            _block("Suppose that", ((notation.latex(f), None) for f in formulas if not f.is_Equality)),
+            _block(f"Then, for {names},", ((notation.latex(claim), None) for claim in theorem.claims)),
+            rf"\emph{{{_prose(f'{theorem.scope} {source}'.strip())}}}",
+            r"\end{theorem}",
+        ]
+        return "\n".join(filter(None, parts))
 
     def lemma(self, lemma: Lemma) -> str:
-        setting, results, proof = self._split(lemma)
-        used = [str(self.lemmas.index(other) + 1) for other in lemma.uses if other in self.lemmas]
-        said = [f"Take the setting of Lemma{'s' * (len(used) > 1)}~{_listed(used)}."] * bool(used)
-        for verb, kinds in (("Suppose that", ("suppose",)), ("Let", ("let", "define"))):
-            if chosen := [self._inline(line) for line in setting if line.kind in kinds]:
-                said.append(f"{verb} {_listed(chosen)}.")
-        shown = [self._formula(line) for line in results]
-        said.append(self._abbreviations())
-        if results:
-            pairs = zip(results, shown, strict=True)
-            said.append("Then" + "".join(rf"\step{{{self.numbers[line]}}}{{{f}}}" for line, f in pairs))
-        steps = [self._step(line, line in results) for line in proof]
-        body = [r"\begin{proof}", *steps, r"\end{proof}"] * bool(steps)
-        return "\n".join(
-            [rf"\begin{{lemma}}[{_title(lemma.title)}]", *filter(None, said), r"\end{lemma}", *body]
-        )
+        *stated, proof = self._split(lemma)
+        used = sorted(self.lemmas.index(other) + 1 for other in lemma.uses if other in self.lemmas)
+        supposed, defined, results = ([(self._formula(x), self.numbers[x]) for x in part] for part in stated)
+        steps = [rf"\emph{{{_prose(lemma.idea)}}}" if lemma.idea else r"\mbox{}"]
+        parts = [
+            rf"\begin{{lemma}}[{_prose(lemma.title)}]",
+            f"Take the setting of Lemma{'s' * (len(used) > 1)}~{_listed(map(str, used))}." if used else "",
+            _block("Write", ((formula, None) for formula in self._abbreviations())),
+            _block("Suppose that", supposed),
+            _block("Let", defined),
+            _block("Then", results),
+            r"\end{lemma}",
+            *([r"\begin{proof}", *steps, *map(self._step, proof), r"\end{proof}"] if proof else []),
+        ]
+        return "\n".join(filter(None, parts))
 
     def proof(self, theorem: Theorem) -> str:
-        proofs, paragraphs = [proof for proof in self.proofs if proof.match.theorem is theorem], []
-        for proof in proofs:
-            met = sorted(proof.met.items(), key=lambda pair: self.numbers[pair[0]])
-            pairs = _listed(f"{self._refs([a])} by~{self._refs([b])}" for a, b in met)
+        paragraphs = []
+        for proof in (proof for proof in self.proofs if proof.match.theorem is theorem):
+            met = sorted((self.numbers[a], self.numbers[b]) for a, b in proof.met.items())
+            pairs = _listed(f"({a})~by~({b})" for a, b in met)
+            rule = rf"\textsf{{{_prose(proof.match.rule.name)}}}"
             paragraphs.append(
-                rf"For the rule \textsf{{{escape_latex(proof.match.rule.name)}}}, this is {self._refs(proof.claims)}. "
-                + (
-                    f"The lemmas' suppositions hold: {pairs}; the others"
-                    if met
-                    else "The lemmas' suppositions"
-                )
-                + " are the theorem's hypotheses, its assumptions and the rule's recurrences."
+                f"For {rule} this is {self._refs(proof.claims)}. " + f"We meet {pairs}." * bool(met)
             )
         number = self.theorems.index(theorem) + 1
         return rf"\begin{{proof}}[Proof of Theorem~{number}]" + "\n\n".join(paragraphs) + r"\end{proof}"
 
-    def _step(self, line: Line, stated: bool) -> str:
-        if line.kind in _SETTING:
-            shown = self._inline(line)
-            return f"{self._abbreviations()} Let {shown}."
-        reason = self._reason(line)
-        if stated:
-            ending = f" {self._refs([line])}."
-        elif len(Printer().statement(line.statement.on(ALWAYS))) <= _INLINE:
-            ending = f" {self._inline(line)}."
-        else:
-            ending = rf"\step{{{self.numbers[line]}}}{{{self._formula(line, '.')}}}"
-        return f"{self._abbreviations()} {reason}{ending}".strip()
+    def _step(self, line: Line) -> str:
+        claim, reason = rf"$\displaystyle {self._formula(line)}$.", self._reason(line)
+        names = _listed(rf"$\displaystyle {formula}$" for formula in self._abbreviations())
+        step = rf"\step{{({self.numbers[line]})}}{{{'Let ' * (line.kind in _SETTING)}{claim}}}{{{reason}}}"
+        return rf"\step{{}}{{Write {names}.}}{{}}" * bool(names) + step
 
     def _reason(self, line: Line) -> str:
         if line.kind == "cases":
-            numbers = _listed(str(self.lemmas.index(branch) + 1) for branch in line.why)
-            return f"The ranges of Lemma{'s' * (len(line.why) > 1)}~{numbers} cover every case, which gives"
+            numbers = _listed(runs(self.lemmas.index(branch) + 1 for branch in line.why))
+            return f"Lemma{'s' * (len(line.why) > 1)}~{numbers}, in turn for each range."
         if line.kind == "equate":
-            return f"Together, {_listed(f'${self.printer(half)}$' for half in line.why)} give"
-        why, dropped, *induction = line.why
-        if induction:
-            first, base, rate = induction
-            start = _listed(f"${self.printer(citation)}$" for citation in base if self._is_needed(citation))
-            times = "" if rate == ONE else f"${self.printer(rate)}$ times "
-            plus = "" if why.by == ZERO else f", plus ${self.printer(why.by)}$"
-            return (
-                f"We use induction from $k = {first}$, where the claim {f'follows from {start}' if start else 'is plain'}. "
-                f"Its margin at $k$ is {'at least ' * dropped}{times}its margin at $k-1${plus}"
-                f"{self._using(why, ', by ')}. Hence"
-            )
-        return self._argument(why, dropped, line.statement)
-
-    def _argument(self, why: Argument, dropped: bool, claim: Statement) -> str:
-        powers = {1: "", 2: "Square both sides. "}
-        said = powers.get(why.power, f"Raise both sides to the power {why.power}. ")
-        said += "" if why.times == ONE else f"Multiply by ${self.printer(why.times)}$. "
-        by, using = f"${self.printer(why.by)}$", self._using(why, "By ")
-        subject = f"{using}, the margin" if using else "The margin"
-        if why.within and dropped:
-            return (
-                f"{said}{subject}{'' if why.by == ZERO else f' less {by}'} has non-negative Bernstein "
-                f"coefficients on the range {self._refs(map(_line, why.within))}, so"
-            )
-        if why.by != ZERO:
-            return f"{said}{subject} is {'at least ' * dropped}{by}, so"
-        if said:
-            return f"{said}{subject} is {'plainly non-negative' if dropped else 'zero'}, so"
-        return f"{using} we have" if using else "Plainly"
-
-    def _using(self, why: Argument, opening: str) -> str:
-        lines = sorted(
-            {line for c in why.using if (line := _line(c)) in self.numbers}, key=self.numbers.__getitem__
+            return f"The margin is both ${self.printer(line.why[0])}$ and ${self.printer(-line.why[1])}$."
+        if line.kind == "induct":
+            first, base, rate, step = line.why
+            last = "the last" if rate == ONE else f"${self.printer(rate)}$ times the last"
+            opening = f"Induction. At $k={first}$ the margin {self._margin(base)}."
+            return f"{opening} After that it {self._margin(step, last)}."
+        if line.kind in _SETTING:
+            return ""
+        (found,) = line.why
+        why = found.argument
+        evident = why.by == ZERO or why.by is line.statement.term.written[1]
+        if evident and why.power == 1 and found.remainder != "Bernstein":
+            return f"By {self._used(found)}." if found.used else "By the signs of its terms."
+        powered = {1: "", 2: "With both sides squared, "}.get(
+            why.power, f"With both sides to the power {why.power}, "
         )
-        return opening + self._refs(lines) if lines else ""
+        scaled = "" if why.times == ONE else f"${self.printer(why.times)}$ times "
+        return f"{powered}{scaled}{'the' if powered or scaled else 'The'} margin {self._margin(found)}."
 
-    def _is_needed(self, citation: Term) -> bool:
-        if citation.written[:1] == ("cite",):
-            return not isinstance(citation.written[2], Line) or citation.written[2] in self.numbers
-        return all(self._is_needed(part) for part in citation.written if isinstance(part, Term))
+    def _margin(self, found: Derivation, *more: str) -> str:
+        why = found.argument
+        parts = [*more, *([f"${self.printer(why.by)}$"] if why.by != ZERO else [])]
+        if found.remainder == "Bernstein":
+            parts.append(f"Bernstein-positive on the range {self._refs(map(_line, why.within))}")
+        elif not parts:
+            parts.append("zero" if found.remainder == "zero" else "plainly non-negative")
+        least = "at least " * (found.remainder == "plain" and (bool(more) or why.by != ZERO))
+        total = " plus what is ".join(parts) if found.remainder == "Bernstein" else " plus ".join(parts)
+        return f"is {least}{total}" + (f", by {self._used(found)}" if found.used else "")
+
+    def _used(self, found: Derivation) -> str:
+        return self._refs(_line(found.argument.using[n]) for n in found.used)
 
     def _refs(self, lines: Iterable[Line]) -> str:
-        return _listed(f"({self.numbers[line]})" for line in lines)
+        return _listed(runs((self.numbers[line] for line in lines), "({})"))
 
     def _cite(self, source: Any) -> str:
         if isinstance(source, Line):
@@ -199,25 +184,18 @@ class _Paper:
         kind, p = source
         return rf"\operatorname{{{'tel' if kind == 'telescope' else 'mart'}}}({self.printer(p)})"
 
-    def _formula(self, line: Line, stop: str = "") -> str:
+    def _formula(self, line: Line) -> str:
         statement = line.statement
         usual = statement.span in (ALWAYS, STEPS) or not statement.term.reach.on_k
-        where = "" if usual else rf"\ \ \mbox{{for ${span(statement.span)}$}}".replace("≤", r"\le")
-        return self.printer.statement(statement) + where + stop
+        where = "" if usual else rf"\ \ \mbox{{for ${span(statement.span)}$}}"
+        return self.printer.statement(statement) + where.replace("≤", r"\le").replace("≥", r"\ge")
 
-    def _inline(self, line: Line) -> str:
-        return rf"${self._formula(line)}$\num{{{self.numbers[line]}}}"
-
-    def _abbreviations(self) -> str:
-        """A sentence that defines the names printed since the last such sentence."""
+    def _abbreviations(self) -> list[str]:
+        """The definitions of the names that have been printed since it was last asked."""
         defined, seen = [], self.printer.abbreviations
         while seen:
             name, value = seen.popitem()
             if value.written and self.introduced.get(name) != value:
                 self.introduced[name] = value
-                defined.append(f"${self.printer(value.named(name))} = {self.printer(value)}$")
-        return f"Write {_listed(defined[::-1])}." if defined else ""
-
-
-def _line(citation: Term) -> Any:
-    return citation.written[2] if citation.written[0] == "cite" else _line(citation.written[1])
+                defined.append(f"{self.printer(value.named(name))} = {self.printer(value)}")
+        return defined[::-1]

@@ -66,9 +66,11 @@ class Printer:
 
     def _term(self, p: Term, at: Index) -> tuple[str, int]:
         match p.written or _spelled(p):
+            case ("+", left, right) if left == ZERO:
+                return self._term(right, at)
             case ("+", left, right):
-                tail = self(right, at)
-                return self(left, at) + (f" - {tail[1:]}" if tail[0] == "-" else f" + {tail}"), _SUM
+                head, tail = sorted((self(left, at), self(right, at)), key=lambda shown: shown[0] == "-")
+                return head + (f" - {tail[1:]}" if tail[0] == "-" else f" + {tail}"), _SUM
             case ("-", left, right):
                 return f"{self(left, at)} - {self(right, at, _PRODUCT)}", _SUM
             case ("neg", inner):
@@ -80,7 +82,8 @@ class Printer:
             case ("root", inner):
                 return self._either(f"√{self(inner, at, _ATOM)}", rf"\sqrt{{{self(inner, at)}}}"), _POWER
             case ("abs", inner):
-                return f"|{self(inner, at)}|", _ATOM
+                shown = self(inner, at)
+                return (rf"\Bigl|{shown}\Bigr|" if r"\frac" in shown else f"|{shown}|"), _ATOM
             case ("max", left, right):
                 return self._either("max", r"\max") + f"({self(left, at)}, {self(right, at)})", _ATOM
             case (("mean" | "sum_i" | "sum_k") as kind, inner):
@@ -108,7 +111,8 @@ class Printer:
             elif not upright:
                 below.append(factor)
             else:
-                (after if _is_operator(factor) else above).append(factor)
+                tall = self(factor, at, _POWER).startswith(r"\Bigl(")
+                (after if tall or _is_operator(factor) else above).append(factor)
         above = [term(abs(number.numerator))] * (abs(number.numerator) != 1) + above
         below = [term(number.denominator)] * (number.denominator != 1) + below
         if not below and not after and len(above) <= 1 and p.atoms == frozenset():
@@ -140,8 +144,10 @@ class Printer:
 
 
 def span(where: Span) -> str:
+    if where.last == inf:
+        return f"k ≥ {where.first}"
     first = "" if where.first == -inf else f"{where.first} ≤ "
-    return f"{first}k" + ("" if where.last == inf else f" ≤ {_index(Index('K', int(where.last)))}")
+    return f"{first}k ≤ {_index(Index('K', int(where.last)))}"
 
 
 def _index(index: Index) -> str:
@@ -151,7 +157,7 @@ def _index(index: Index) -> str:
 def _is_operator(p: Term) -> bool:
     """Sums, expectations and references stand after a fraction, not on top of it."""
     kind, *parts = p.written or ("",)
-    if kind in ("at", "+", "-"):
+    if kind in ("at", "+", "-", "*"):
         return any(_is_operator(part) for part in parts if isinstance(part, Term))
     return kind in ("cite", *_OPERATORS)
 

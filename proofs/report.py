@@ -1,6 +1,6 @@
 """Check theorems, and say what came of it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
@@ -74,12 +74,12 @@ class Report:
     def document(self) -> Document:
         numbers = {lemma: number for number, lemma in enumerate(self.lemmas, 1)}
         blocks: list[Heading | Table | Line] = []
-        for outcome in self.outcomes:
+        for outcome in sorted(self.outcomes, key=lambda outcome: place(outcome.theorem)):
             theorem = outcome.theorem
             rows: list[tuple[Line, Line]] = [("claim", claim) for claim in theorem.claims]
             rows.append(("rule", "; ".join(rule.summary for rule in theorem.rules)))
             if outcome.proved:
-                rows.append(("lemmas", _runs(sorted(numbers[lemma] for lemma in outcome.lemmas))))
+                rows.append(("lemmas", ", ".join(runs(numbers[lemma] for lemma in outcome.lemmas))))
             else:
                 rows.append(("because", str(outcome.failure)))
             blocks += [Heading(f"{theorem.id}: {'proved' if outcome.proved else 'NOT PROVED'}"), Table(rows)]
@@ -98,6 +98,11 @@ class Report:
 
     def _repr_html_(self) -> str:
         return self.document().html()
+
+
+def place(theorem: Theorem) -> int:
+    """Theorems are shown in the calculator's order, which is not the order of their proofs."""
+    return [*THEOREMS, theorem.id].index(theorem.id)
 
 
 def check(theorem: Theorem, prove: Callable[[Theorem], Sequence[Proof]] = library.prove) -> Outcome:
@@ -145,10 +150,11 @@ def _entry(outcome: Outcome) -> dict[str, Any]:
     return entry
 
 
-def _runs(numbers: list[int]) -> str:
+def runs(numbers: Iterable[int], form: str = "{}") -> list[str]:
     """
-    >>> _runs([1, 2, 3, 5, 7, 8])
-    '1–3, 5, 7–8'
+    >>> runs([1, 2, 3, 5, 7, 8], "({})")
+    ['(1)–(3)', '(5)', '(7)–(8)']
     """
-    firsts, lasts = ([n for n in numbers if n + side not in numbers] for side in (-1, 1))
-    return ", ".join(str(a) if a == b else f"{a}–{b}" for a, b in zip(firsts, lasts, strict=True))
+    present = set(numbers)
+    firsts, lasts = (sorted(n for n in present if n + side not in present) for side in (-1, 1))
+    return ["–".join(map(form.format, sorted({a, b}))) for a, b in zip(firsts, lasts, strict=True)]

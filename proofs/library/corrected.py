@@ -40,7 +40,11 @@ harmonic = read(symbols.Harmonic(symbols.K))
 
 @cache
 def momentum() -> Lemma:
-    p = Lemma("The momentum's error, with bias correction", [descent(), fresh_noise()])
+    p = Lemma(
+        "The momentum's error, with bias correction",
+        [descent(), fresh_noise()],
+        "The early steps average less noise, which costs a harmonic sum.",
+    )
     empty = p.suppose("ι = 0", iota.equals(0))
     margin = p.let(mu, defined(GENERAL, symbols.mu))
     room = p.suppose("A₀ covers", defined(GENERAL, symbols.A0) <= A0)
@@ -90,8 +94,11 @@ def momentum() -> Lemma:
 
 @cache
 def signal_share() -> Lemma:
-    """The average of past gradients exceeds the present one by at most the gradient's recent movement."""
-    p = Lemma("The signal's part of the denominator, with bias correction", [split_denominator()])
+    p = Lemma(
+        "The signal's part of the denominator, with bias correction",
+        [split_denominator()],
+        "The average of past gradients exceeds the present one by at most the gradient's recent movement.",
+    )
     p.suppose("τ > 0", tau > 0)
     room = p.suppose("τ covers", tau <= defined(GENERAL, symbols.tau))
 
@@ -125,7 +132,12 @@ def signal_share() -> Lemma:
 
 @cache
 def bound() -> Lemma:
-    p = Lemma("The bound with bias correction", [momentum(), signal_share()])
+    p = Lemma(
+        "The bound with bias correction",
+        [momentum(), signal_share()],
+        "The weight in Young's inequality is chosen so that X cancels. The decay condition then closes the "
+        "loop.",
+    )
     p.given(GENERAL, "step condition", "decay condition")
     base = p.suppose("S₀ covers", K * (d * e2 + nu) <= S0)
     weight, value = p.let(w, defined(GENERAL, symbols.w)), p.let(S1, defined(GENERAL, symbols.S1))
@@ -149,4 +161,4 @@ def general() -> Lemma:
     for name in ("ν ≥ 0", "ν covers", "S₀ covers", "τ covers"):
         p.meet(name, using=values)
     p.meet("τ > 0", p["√β < 1"], values)
-    return p
+    return p.states("ν covers", "S₀ covers", "τ > 0")

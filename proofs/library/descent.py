@@ -56,7 +56,12 @@ signal = recurrence(0, beta, (1 - beta) * a**2).named("Q")
 
 @cache
 def descent() -> Lemma:
-    p = Lemma("Descent", [objective(), iterates()])
+    p = Lemma(
+        "Descent",
+        [objective(), iterates()],
+        "Complete the square in one step, and add up the descent inequality. What remains is to bound the "
+        "momentum's error Z and the denominators S.",
+    )
     p.given(ADAMW_GENERAL, "positive rho", "positive u")
     room = p.suppose("c covers", c >= defined(ADAMW_GENERAL, symbols.c))
     weight, ratio = (
@@ -84,8 +89,12 @@ def descent() -> Lemma:
 
 @cache
 def fresh_noise() -> Lemma:
-    """The momentum's error is a part that is fixed before the draw, plus the new noise."""
-    p = Lemma("The new noise in the momentum", [objective(), averages()])
+    p = Lemma(
+        "The new noise in the momentum",
+        [objective(), averages()],
+        "The momentum's error is a part that is fixed before the draw, plus the new noise. The cross term "
+        "has mean zero.",
+    )
     steps = [p["m"], p["φ"], p["alpha"]]
     parts = p.have(
         "parts", (error**2).equals(old_error**2 + 2 * alpha * xi * old_error + alpha**2 * xi**2), using=steps
@@ -97,8 +106,11 @@ def fresh_noise() -> Lemma:
 
 @cache
 def split_denominator() -> Lemma:
-    """Minkowski's inequality parts the noise from the signal, and Jensen's bounds the noise's part."""
-    p = Lemma("The noise's part of the denominator", [objective(), denominator()])
+    p = Lemma(
+        "The noise's part of the denominator",
+        [objective(), denominator()],
+        "Minkowski's inequality parts the noise from the signal, and Jensen's bounds the noise's part.",
+    )
     p.suppose("ν ≥ 0", nu >= 0)
     room = p.suppose("ν covers", nu**2 >= d * (noise_variance + d * e1**2))
     N, Q = p.sequence("N", 0, beta, (1 - beta) * xi**2), p.sequence("Q", 0, beta, (1 - beta) * a**2)

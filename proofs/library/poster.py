@@ -21,11 +21,15 @@ DECAY = Fraction(93, 500)  # just above (1 + UPDATE/2)/√72
 
 @cache
 def choices() -> Lemma:
-    p = Lemma("The published choices, in units of T₂")
+    p = Lemma(
+        "The published choices, in units of T₂",
+        [],
+        "Every quantity is a power of ω times a unit, so that each bound becomes an inequality in ω alone.",
+    )
     p.given(ADAMW, *ADAMW.hypotheses, *map(str, ADAMW.equations))
     root = p.let(omega, sqrt(alpha))
 
-    floor = read(NOISE_FLOOR)
+    floor = read(NOISE_FLOOR).named("σ₀²")
     excess = noise_variance - floor
     over, under = (
         p.have("over", excess <= abs(excess), power=2),
@@ -65,7 +69,11 @@ def unit_interval() -> list[Term]:
 
 @cache
 def limits() -> Lemma:
-    p = Lemma("The published limits on β, λ and the start", [choices()])
+    p = Lemma(
+        "The published limits on β, λ and the start",
+        [choices()],
+        "Between θ and √θ, β allows an R just above 2/√3. The decay then stays below a small multiple of ω.",
+    )
     needed = givens(ITERATE_DRIFT, ITERATE_DRIFT.rules[0])
     size, most = p.let(R, UPDATE), p.let(c, DECAY * omega)
 

@@ -30,8 +30,11 @@ G2, squares = sum_k(mean(length)).named("G₂"), total(a**2).named("Γ")
 
 @cache
 def norms() -> Lemma:
-    """Jensen's inequality, twice. Each time, the square of a deviation from the mean is ≥ 0."""
-    p = Lemma("From squared gradients to norms")
+    p = Lemma(
+        "From squared gradients to norms",
+        [],
+        "Jensen's inequality, twice: the square of a deviation from the mean is not negative.",
+    )
     centre = G / (d * K)
     tangent = p.have("ℓ₁ tangent", 2 * centre * abs(a) <= a**2 + centre**2, (abs(a) - centre) ** 2)
     p.have("ℓ₁", d * squares / K >= (G / K) ** 2, d / K * total(tangent))
@@ -71,7 +74,7 @@ def descent() -> Lemma:
 def tuned() -> Lemma:
     p = Lemma("The tuned step", [descent(), norms()])
     p.given(SGD, "eta")
-    (noisy,) = (read(y) for y in (1 / SGD.choices[symbols.eta]).args if y != symbols.L)
+    (noisy,) = (read(y).named("N") for y in (1 / SGD.choices[symbols.eta]).args if y != symbols.L)
     top, excess = maximum(L, noisy), L - noisy
     over, under = (
         p.have("over", excess <= abs(excess), power=2),
@@ -83,12 +86,12 @@ def tuned() -> Lemma:
     p.meet("η > 0", using=[p["eta"]])
     p.meet("Lη ≤ 1", first / top, [p["eta"]])
 
-    bound = read(SGD.claims[1].rhs)
+    bound = read(SGD.claims[1].rhs).named("B")
     rate = read(sympy.sqrt(2 * symbols.noise_variance * symbols.L * symbols.gap / symbols.K))
     noise = p.have("noise term", 2 * gap * noisy / K <= rate, power=2)
     by = p["squares"] + gap / K * both + 2 * gap * noisy / (K * top) * second + 2 * noise
     most = p.have("tuned squares", squares / K <= bound**2, by, [p["eta"]])
-    p.have("ℓ₂ bound", bound >= G2 / K, p["ℓ₂"] + most, power=2)
+    p.have("ℓ₂ bound", read(SGD.claims[1].rhs) >= G2 / K, p["ℓ₂"] + most, power=2)
     p.have("ℓ₁ bound", read(SGD.bound) >= G / K, p["ℓ₁"] + d * most, power=2)
     return p.states("ℓ₂ bound", "ℓ₁ bound")
 

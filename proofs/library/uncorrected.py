@@ -50,7 +50,12 @@ def full_mass() -> Lemma:
 
 @cache
 def momentum() -> Lemma:
-    p = Lemma("The momentum's error, without bias correction", [descent(), fresh_noise(), full_mass()])
+    p = Lemma(
+        "The momentum's error, without bias correction",
+        [descent(), fresh_noise(), full_mass()],
+        "The error contracts at each step, and grows with the gradient's movement. The step condition lets "
+        "the descent pay for that movement.",
+    )
     p.given(ADAMW_GENERAL, "positive r", "momentum error contracts", "step condition")
     rate = p.let(contraction, defined(ADAMW_GENERAL, symbols.p))
     room = p.suppose("A₀ covers", defined(ADAMW_GENERAL, symbols.A0) <= A0)
@@ -83,9 +88,10 @@ def momentum() -> Lemma:
 
 @cache
 def signal_share() -> Lemma:
-    """The denominator falls by at most √β a step, so Q/D is at most a √β-average of a²/D."""
     p = Lemma(
-        "The signal's part of the denominator, without bias correction", [split_denominator(), full_mass()]
+        "The signal's part of the denominator, without bias correction",
+        [split_denominator(), full_mass()],
+        "The denominator falls by at most a factor √β a step, so Q/D is at most a moving average of a²/D.",
     )
     p.given(ADAMW_GENERAL, "positive t")
     room = p.suppose("b covers", b >= defined(ADAMW_GENERAL, symbols.b))
@@ -113,7 +119,11 @@ def signal_share() -> Lemma:
 
 @cache
 def bound() -> Lemma:
-    p = Lemma("The bound without bias correction", [momentum(), signal_share()])
+    p = Lemma(
+        "The bound without bias correction",
+        [momentum(), signal_share()],
+        "A is bounded in terms of S, and S in terms of A. The decay condition closes the loop.",
+    )
     p.given(ADAMW_GENERAL, "decay condition")
     value = p.let(S1, defined(ADAMW_GENERAL, symbols.S1))
     p.have("b > 0", b > 0, p["b covers"] + 1 + sqrt(beta))
@@ -131,4 +141,4 @@ def general() -> Lemma:
     values = [p["S0"], p.let(nu, sqrt(d * (noise_variance + d * epsilon))), p["e₁"], p["e₂"], p["ι"]]
     for name in ("ν ≥ 0", "ν covers", "S₀ covers"):
         p.meet(name, using=values)
-    return p
+    return p.states("ν covers", "S₀ covers")

@@ -12,7 +12,12 @@ from proofs.translator import beta, decay, epsilon, eta, g, m, m_mass, theta, v,
 
 @cache
 def averages() -> Lemma:
-    p = Lemma("The moving averages")
+    p = Lemma(
+        "The moving averages",
+        [],
+        "The masses φ and ψ are the averages of the constant 1. They start at 0 with bias correction and "
+        "at 1 without, so one argument serves every rule.",
+    )
     p.given(UPDATE_SIZE, "non-negative theta", "theta squared at most beta", "beta below 1", "alpha")
     p.suppose("ι ≥ 0", iota >= 0)
     p.suppose("ι ≤ 1", iota <= 1)
@@ -42,7 +47,11 @@ def averages() -> Lemma:
 
 @cache
 def denominator() -> Lemma:
-    p = Lemma("The denominator", [averages()])
+    p = Lemma(
+        "The denominator",
+        [averages()],
+        "One formula covers ε inside the root and √ε outside it.",
+    )
     p.given(UPDATE_SIZE, "positive epsilon")
     p.suppose("e₁ ≥ 0", e1 >= 0)
     p.suppose("e₂ ≥ 0", e2 >= 0)
@@ -59,8 +68,12 @@ def denominator() -> Lemma:
 
 @cache
 def update_size() -> Lemma:
-    """Cauchy–Schwarz, one step at a time, gives m² ≤ R²Wv. The masses then absorb W."""
-    p = Lemma("The size of an update", [denominator()])
+    p = Lemma(
+        "The size of an update",
+        [denominator()],
+        "Cauchy–Schwarz, one step at a time, bounds the momentum by the second moment. The masses absorb "
+        "the weight that is left.",
+    )
     p.given(UPDATE_SIZE, "non-negative R", "first update", "later updates")
     q = variable("q")
     p.have("R > 0", R > 0, p["first update"] + alpha**2, times=R * (1 - beta))
@@ -119,7 +132,11 @@ def update_size() -> Lemma:
 
 @cache
 def iterates() -> Lemma:
-    p = Lemma("The iterates", [update_size()])
+    p = Lemma(
+        "The iterates",
+        [update_size()],
+        "The decay shrinks a weight, and the update adds at most ηR.",
+    )
     p.given(ITERATE_DRIFT, "positive lr", "non-negative decay", "decay does not overshoot", "start")
     move = p.suppose("move", x.at(k + 1).equals(x - eta * (decay * x + M / D)).on(STEPS))
 
