@@ -4,7 +4,19 @@ Each public name is imported on first use, so that the calculator loads neither 
 """
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from bounds.auditing import audit as audit
+    from bounds.calculator.computing import compute as compute
+    from bounds.calculator.solving import solve as solve
+    from bounds.display.sliders import explore as explore
+    from bounds.errors import InputError as InputError
+    from bounds.measuring import Recorder as Recorder
+    from bounds.measuring import measure as measure
+    from bounds.runs import run as run
+    from bounds.searching import search as search
+    from bounds.searching import sweep as sweep
 
 _HOMES = {
     "InputError": "bounds.errors",

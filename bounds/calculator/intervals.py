@@ -1,6 +1,7 @@
 """Rigorous arithmetic. A number is an exact fraction for as long as it can be, and then an interval."""
 
 import math
+import sys
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import reduce
@@ -99,6 +100,8 @@ def to_float(x: Fraction, side: Side) -> float:
     """
     if side == "lower":
         return 0.0 - to_float(-x, "upper")
+    if abs(x) > sys.float_info.max:
+        return math.inf if x > 0 else -sys.float_info.max if side == "upper" else -math.inf
     result = float(x)
     while side == "upper" and (Fraction(result) < x or Fraction(repr(result)) < x):
         result = math.nextafter(result, math.inf)

@@ -43,5 +43,7 @@ def script() -> None:
 
 
 def _refuse(message: str) -> NoReturn:
-    print("Error:", "".join(c if c.isprintable() else repr(c)[1:-1] for c in message), file=sys.stderr)
+    from bounds.display.notation import printable
+
+    print("Error:", printable(message), file=sys.stderr)
     sys.exit(2)

@@ -1,5 +1,6 @@
 """The options that several commands share. Numbers arrive as text, and `calculator.reading` reads them."""
 
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -36,4 +37,5 @@ Scheduler = Annotated[
     str | None, typer.Option(help="Spread the runs over this Dask scheduler's workers.", metavar="ADDRESS")
 ]
 
+Plot = Annotated[Path | None, typer.Option(help="Save a plot, as .png, .pdf or .svg.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]

@@ -43,5 +43,8 @@ def explore(*, K: Any, d: Any, L: Any, gap: Any, noise_variance: Any) -> Any:
     for slider in sliders.values():
         slider.observe(redraw, "value")
     redraw()
-    picture.layout.max_width = "750px"
-    return ipywidgets.VBox([*sliders.values(), picture, words])
+    picture.layout.max_width, picture.layout.min_width = "65%", "0"
+    controls = ipywidgets.VBox([*sliders.values()])
+    return ipywidgets.VBox(
+        [ipywidgets.HBox([controls, picture]), ipywidgets.Accordion([words], titles=["The figures"])]
+    )

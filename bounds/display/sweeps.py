@@ -64,5 +64,5 @@ def plot_runs(sweep: "Sweep", ax: Axes | None) -> Axes:
 def _labelled(ax: Axes, name: str) -> Axes:
     ax.set(xlabel=name, ylabel=r"mean of $E\,\Vert\nabla f(x^k)\Vert_1$")
     ax.grid(alpha=0.3)
-    ax.legend(fontsize="small")
+    ax.legend(fontsize="small", loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
     return ax

@@ -5,5 +5,6 @@ from bounds.errors import require
 require("torch", "torch")
 
 from bounds.optim.hybrid import HybridOrthoAdamW, hybrid_factory  # noqa: E402
+from bounds.optim.theorem import TheoremAdamW  # noqa: E402
 
-__all__ = ["HybridOrthoAdamW", "hybrid_factory"]
+__all__ = ["HybridOrthoAdamW", "TheoremAdamW", "hybrid_factory"]

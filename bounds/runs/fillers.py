@@ -21,9 +21,9 @@ from bounds.runs.terms import PARAMETERS, Terms
 
 
 def gradient_signature(dtype: str) -> Any:
-    """(out, x, lanes, table, terms, the distance between the table's rows)"""
+    """(out, x, table, its number of terms, the distance between its rows, the number of lanes)"""
     reals = types.CPointer(getattr(types, dtype))
-    return types.void(reals, reals, types.intp, reals, types.intp, types.intp)
+    return types.void(reals, reals, reals, types.intp, types.intp, types.intp)
 
 
 NOISE_SIGNATURE = types.void(
@@ -61,7 +61,7 @@ def gradient_filler(problem: Problem, dtype: str) -> Any:
 def _terms_filler(term: terms.Term, dtype: str) -> Any:
     chained = term is terms.chain
 
-    def fill(out: Any, x: Any, n: int, table: Any, count: int, pitch: int) -> None:
+    def fill(out: Any, x: Any, table: Any, count: int, pitch: int, n: int) -> None:
         for t in range(count):
             at = t * PARAMETERS * pitch
             for j in range(n):
@@ -83,14 +83,14 @@ def _own_filler(problem: Problem, dtype: str) -> Any:
     if np.shape(own(first)) != np.shape(first):
         raise InputError("problem", "the gradient must return one number for each that it is given")
 
-    def each_lane(out: Any, x: Any, n: int, table: Any, count: int, pitch: int) -> None:
+    def each_lane(out: Any, x: Any, table: Any, count: int, pitch: int, n: int) -> None:
         for j in range(n):
             try:
                 out[j] = own(x[j])
             except Exception:  # nothing can be raised from here, and the NaN is reported
                 out[j] = np.nan
 
-    def each_replica(out: Any, x: Any, n: int, table: Any, count: int, pitch: int) -> None:
+    def each_replica(out: Any, x: Any, table: Any, count: int, pitch: int, n: int) -> None:
         gradients, points = numba.carray(out, (n // d, d)), numba.carray(x, (n // d, d))
         for r in range(n // d):
             gradient = gradients[r]

@@ -39,6 +39,7 @@ def kernel(dtype: str, wide: bool) -> Any:
     ):  # fmt: skip
         d, largest = len(x1), 0.0
         work = rows.reshape(len(rows), rows.shape[1] if wide else BLOCK + MARGIN)
+        differentiating = work[GRADIENT].ctypes, work[X].ctypes, work[TABLE].ctypes, len(table), work.shape[1]
         drawing = draws.ctypes, bits.ctypes, counters.ctypes
         for start in range(first, last, width):
             n = min(width, last - start)
@@ -52,9 +53,7 @@ def kernel(dtype: str, wide: bool) -> Any:
                         if used == 2 * pairs:
                             fill_draws(*drawing, pairs * n, np.uint64(k // 2) * _STRIDE, *law)
                             used = 0
-                        fill_gradient(
-                            work[GRADIENT].ctypes, work[X].ctypes, n, work[TABLE].ctypes, len(table), work.shape[1]
-                        )  # fmt: skip
+                        fill_gradient(*differentiating, n)
                         masses = rules.masses(*masses, hyper)
                         at = (used % 2 * pairs + used // 2) * n
                         _step(work, draws[at:], n, relative, hyper, masses, sgd, real)

@@ -35,7 +35,7 @@ class Noise:
         if not self.falloff:
             return np.array([math.sqrt(self.variance / d)])
         shares = np.arange(1.0, d + 1) ** -self.falloff
-        return np.sqrt(shares * (self.variance / shares.sum()))
+        return np.asarray(np.sqrt(shares * (self.variance / shares.sum())))
 
     def draws(self, K: int, lanes: int, seed: int = 0) -> NDArray[np.float64]:
         """The ξ that a run sees, by step and lane. Lane number replica · d + i is that replica's xᵢ."""

@@ -1,11 +1,11 @@
 """`bounds.run`: an optimizer on a problem, against the bound that covers it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 from bounds.calculator.computing import compute
-from bounds.calculator.reading import COUNT, NON_NEGATIVE, WHOLE, read
+from bounds.calculator.reading import COUNT, NON_NEGATIVE, WHOLE, choose, read
 from bounds.errors import InputError
 from bounds.runs import toy
 from bounds.runs.coverage import cover
@@ -14,9 +14,8 @@ from bounds.runs.named import PROBLEMS, Setup
 from bounds.runs.noise import NOISES, Noise
 from bounds.runs.problems import Problem
 from bounds.runs.results import RunResult
-from bounds.statements import CONVERGENCE, rules
+from bounds.statements import CONVERGENCE, Theorem, rules
 
-T = TypeVar("T")
 METHODS: dict[str, rules.Rule | rules.Method] = {**rules.RULES, rules.SGD.name: rules.SGD}
 _CHECKPOINTS, _MOST_RECORDS = 60, 10**6
 
@@ -63,12 +62,7 @@ def run(
     ('within', 0.16)
     """
     steps, count = int(read("K", K, COUNT)), int(read("replicas", replicas, COUNT))
-    picked = None if theorem is None else _choose("theorem", theorem, {t.id: t for t in CONVERGENCE})
-    usual = picked.rules[0] if picked else rules.THEOREM
-    method = usual if rule is None else _choose("rule", rule, METHODS)
-    if picked and method not in picked.rules:
-        raise InputError("theorem", f"{picked.id} is about the rule {usual.name}, not {method.name}")
-
+    picked, method = pick(theorem, rule, CONVERGENCE)
     shape = {"d": d, "L": L, "gap": gap, "x1_max": x1_max}
     setup = _set_up(problem, noise, steps, gamma, noise_variance, _given(shape))
     own = _given({"lr": lr, "beta1": beta1, "beta2": beta2, "eps": eps, "epsilon": epsilon})
@@ -90,6 +84,18 @@ def run(
     )
 
 
+def pick(
+    theorem: str | None, rule: str | None, among: Sequence[Theorem]
+) -> tuple[Theorem | None, rules.Rule | rules.Method]:
+    """The theorem that is named, if any, and the rule: the one that is named, or else that theorem's."""
+    picked = None if theorem is None else choose("theorem", theorem, {t.id: t for t in among})
+    usual = picked.rules[0] if picked else rules.THEOREM
+    method = usual if rule is None else choose("rule", rule, METHODS)
+    if picked and method not in picked.rules:
+        raise InputError("theorem", f"{picked.id} is about the rule {usual.name}, not {method.name}")
+    return picked, method
+
+
 def _set_up(
     problem: str | Problem,
     noise: str | Noise | None,
@@ -98,7 +104,7 @@ def _set_up(
     variance: Any,
     shape: dict[str, Any],
 ) -> Setup:
-    law = noise if noise is None or isinstance(noise, Noise) else _choose("noise", noise, NOISES)
+    law = noise if noise is None or isinstance(noise, Noise) else choose("noise", noise, NOISES)
     if variance is None:
         variance = law.variance if law else 1
     elif read("noise_variance", variance, NON_NEGATIVE) and law == NOISES["none"]:
@@ -106,7 +112,7 @@ def _set_up(
     if isinstance(problem, Problem):
         _check_agrees(problem, shape)
         return Setup(problem, replace(law or Setup.noise, variance=variance))
-    build = _choose("problem", problem, PROBLEMS)
+    build = choose("problem", problem, PROBLEMS)
     if build is PROBLEMS["toy"]:
         _check_agrees(toy.PROBLEM, shape)
         if law or variance != 1:
@@ -131,10 +137,3 @@ def _check_agrees(problem: Problem, shape: Mapping[str, Any]) -> None:
 
 def _given(arguments: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in arguments.items() if value is not None}
-
-
-def _choose(name: str, text: object, choices: Mapping[str, T]) -> T:
-    key = str(text).strip().lower().replace("_", "-")
-    if key not in choices:
-        raise InputError(name, f"must be one of {', '.join(choices)}; not {text!r}")
-    return choices[key]

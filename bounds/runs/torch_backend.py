@@ -4,7 +4,8 @@ Nothing in the loop reads a tensor from the host, so a GPU is never waited for. 
 """
 
 from collections.abc import Callable
-from functools import cache
+from contextlib import ExitStack
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,9 +18,9 @@ from bounds.runs.jobs import Job, Progress, Trace, check_memory
 from bounds.runs.terms import Terms
 from bounds.statements import rules
 
-COMPILE_FROM = 10**9
-"""The coordinate-steps from which compiling pays. A step costs as much again as `_OVERHEAD` lanes."""
-_OVERHEAD = 10_000
+COMPILE_FROM = 5 * 10**8
+"""The work, in coordinate-steps, from which compiling pays for itself."""
+_OVERHEAD = {"cpu": 3_000, "cuda": 100_000}  # what an uncompiled step costs beside its lanes, in lanes
 _BATCH = 2**15  # how many counters are turned into draws at once
 _TENSORS = 24  # of the state's size, at the peak of an uncompiled step
 
@@ -42,7 +43,7 @@ class Fixed(NamedTuple):
     gradient: Callable[..., Any]
     table: Tensor | None
     sigma: Tensor
-    relative: float | None
+    relative: Any
     hyper: rules.Hyper
     sgd: bool
 
@@ -52,21 +53,24 @@ def execute(job: Job, device: str, threads: int | None, progress: Progress) -> T
     free = torch.cuda.mem_get_info(place)[0] if place.type == "cuda" else None
     needed = 8 * (_TENSORS * job.lanes + 4 * len(job.steps) * job.replicas)
     check_memory("d" if job.problem.d > job.replicas else "replicas", needed, free)
-    before = torch.get_num_threads()
-    torch.set_num_threads(threads or before)
-    try:
-        with torch.no_grad():
-            sums, path, x_last, peak = (out.double().cpu().numpy() for out in loop(job, place, progress))
-    finally:
-        torch.set_num_threads(before)
+    compiled = job.K * (job.lanes + _OVERHEAD[place.type]) >= COMPILE_FROM
+    with ExitStack() as stack:
+        stack.callback(torch.set_num_threads, torch.get_num_threads())
+        torch.set_num_threads(threads or torch.get_num_threads())
+        if isinstance(job.problem.gradient, Terms):  # a user's gradient may need autograd
+            stack.enter_context(torch.inference_mode())
+        if compiled:  # anew for each kind of job, and not at all where there is no C++ compiler
+            stack.enter_context(torch._dynamo.config.patch(cache_size_limit=256, suppress_errors=True))
+        outputs = loop(job, place, compiled, progress)
+    sums, path, x_last, peak = (output.double().cpu().numpy() for output in outputs)
     return Trace(job.steps, sums / job.steps[:, None], path, x_last, float(peak))
 
 
-def loop(job: Job, device: torch.device, progress: Progress) -> tuple[Tensor, ...]:
+def loop(job: Job, device: torch.device, compiled: bool, progress: Progress) -> tuple[Tensor, ...]:
     """The sums of ‖∇f‖₁ and the first coordinates at the job's steps, the last x, and the largest |x|."""
-    compiled = job.K * (job.lanes + _OVERHEAD) >= COMPILE_FROM
     state, fixed = _start(job, device, compiled)
-    step, draw = (_compiled(_step), _compiled(_draw)) if compiled else (_step, _draw)
+    prepare: Any = partial(torch.compile, dynamic=False) if compiled else lambda function: function
+    step, draw = prepare(_step), prepare(_draw)
     lanes = torch.arange(job.lanes, device=device).view_as(state.x)
     pairs = min(max(1, _BATCH // job.lanes), (job.K + 1) // 2)
     strides = laws.STRIDE * torch.arange(pairs, device=device).view(-1, 1, 1)
@@ -114,13 +118,15 @@ def _start(job: Job, device: torch.device, compiled: bool) -> tuple[State, Fixed
     m, v, peak, total = (torch.zeros_like(x, dtype=kind) for kind in (dtype, dtype, dtype, torch.float64))
     state = State(x, m, v, total, peak, scalar(job.adamw.initial_mass), scalar(job.adamw.initial_mass))
     hyper = rules.Hyper._make([*map(scalar, job.hyper[:-1]), tensor(job.hyper.weight_decay).view(-1, 1)])
-    gradient, table = problem.gradient, None
+    gradient: Any = problem.gradient
+    table = None
     if isinstance(gradient, Terms):
         gradient, table = gradient.term, tensor(gradient.table)
     else:
         gradient = _own(gradient if problem.separable else torch.vmap(gradient), x)
     sigma = tensor(job.noise.sigma(problem.d))
-    return state, Fixed(gradient, table, sigma, job.noise.relative or None, hyper, job.rule == rules.SGD)
+    relative = scalar(job.noise.relative) if job.noise.relative else None
+    return state, Fixed(gradient, table, sigma, relative, hyper, job.rule == rules.SGD)
 
 
 def _own(gradient: Callable[[Tensor], Any], x: Tensor) -> Callable[[Tensor], Any]:
@@ -130,12 +136,7 @@ def _own(gradient: Callable[[Tensor], Any], x: Tensor) -> Callable[[Tensor], Any
         raise InputError("problem", f"the gradient fails on torch's tensors: {error}") from error
     if not isinstance(first, Tensor) or first.shape != x.shape:
         raise InputError("problem", "the gradient must return a tensor of the shape that it is given")
-    return gradient
-
-
-@cache
-def _compiled(function: Callable[..., Any]) -> Callable[..., Any]:
-    return torch.compile(function, dynamic=False)
+    return lambda x: gradient(x).detach()
 
 
 def _row_sums(total: Tensor) -> Tensor:

@@ -13,8 +13,8 @@ from bounds.statements import Theorem
 from bounds.statements import symbols as s
 
 # (K, α). Large α tests the second term of a bound, and small α its leading term.
-_LADDER = ((10**3, 1), (10**4, Fraction(1, 10)), (10**5, Fraction(3, 10**3)), (10**6, Fraction(1, 10**3)))
-_TOP = (10**7, Fraction(3, 10**4))
+_LADDER = ((10**3, 1), (10**4, 0.1), (10**5, 3e-3), (10**6, 1e-3), (10**7, 3e-4))
+_DEEP = (10**7, 2e-5)  # as T₂/T₁ = √α, this shows a false C₁ behind a large C₂
 
 
 @dataclass(frozen=True)
@@ -52,13 +52,13 @@ def read_constants(constants: Any) -> tuple[Fraction, Fraction] | None:
     return first, second
 
 
-def ladder(K: Any, noise_variance: Any, L: float, gap: float) -> list[tuple[int, float]]:
+def ladder(K: Any, noise_variance: Any, L: float, gap: float, deep: bool) -> list[tuple[int, float]]:
     """The (K, σ²) to search at, cheapest first. Below the user's K, the rungs only warm the search up."""
     if K is None:
-        rungs = [(steps, L * gap / float(steps * alpha**2)) for steps, alpha in (*_LADDER, _TOP)]
+        rungs = [(steps, L * gap / (steps * alpha**2)) for steps, alpha in (*_LADDER, *[_DEEP] * deep)]
     else:
         top = int(read("K", K, COUNT))
-        rungs = [(steps, L * gap) for steps, _ in (*_LADDER[2:], _TOP) if 3 * steps < top] + [(top, L * gap)]
+        rungs = [(steps, L * gap) for steps, _ in _LADDER[2:] if 3 * steps < top] + [(top, L * gap)]
     if noise_variance is None:
         return rungs
     return [(steps, float(read("noise_variance", noise_variance, NON_NEGATIVE))) for steps, _ in rungs]

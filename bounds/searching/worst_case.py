@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 from scipy.optimize import differential_evolution
 from scipy.stats import qmc
 
-from bounds.calculator.reading import COUNT, POSITIVE, SHARE, WHOLE, choose, read
+from bounds.calculator.reading import COUNT, POSITIVE, SHARE, WHOLE, read
 from bounds.errors import InputError
-from bounds.runs import METHODS
 from bounds.runs.jobs import Progress
+from bounds.runs.running import pick
 from bounds.runs.verdict import replicas_to_reject
 from bounds.searching.candidates import RANGES, candidate
 from bounds.searching.findings import SearchResult, Trial
@@ -61,7 +61,7 @@ def search(
     if sizes["d"] > LARGEST_D:
         raise InputError("d", f"may be at most {LARGEST_D} here: the coordinates are copies of one problem")
     sizes |= {"L": float(read("L", L, POSITIVE)), "gap": float(read("gap", gap, POSITIVE))}
-    rungs = ladder(K, noise_variance, sizes["L"], sizes["gap"])
+    rungs = ladder(K, noise_variance, sizes["L"], sizes["gap"], deep=pair is not None)
     targets = [Target(picked, pair, sizes | {"K": steps, "noise_variance": x}) for steps, x in rungs]
     state = _Search(executor, float(read("effort", effort, POSITIVE)), int(read("seed", seed, WHOLE)))
     report = progress or (lambda share: None)
@@ -80,15 +80,8 @@ def search(
 
 def _pick(theorem: str | None, rule: str | None) -> Theorem:
     usable = [t for t in CONVERGENCE if t is not ADAMW_LOW_NOISE]
-    method = None if rule is None else choose("rule", rule, METHODS)
-    if theorem is None:
-        return next(t for t in usable if (method or rules.THEOREM) in t.rules and t is not ADAMW)
-    picked = choose("theorem", theorem, {t.id: t for t in usable})
-    if method and method not in picked.rules:
-        raise InputError(
-            "theorem", f"{picked.id} is about the rule {picked.rules[0].name}, not {method.name}"
-        )
-    return picked
+    picked, method = pick(theorem, rule, usable)
+    return picked or next(t for t in usable if method in t.rules and t is not ADAMW)
 
 
 class _Search:

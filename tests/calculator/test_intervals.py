@@ -1,3 +1,5 @@
+import math
+import sys
 from fractions import Fraction
 
 import pytest
@@ -33,6 +35,12 @@ def test_a_root_raised_again_encloses_the_power(base, n, degree):
 def test_a_power_that_may_not_exist_is_refused(exponent):
     with pytest.raises(ArithmeticError):
         intervals.power(intervals.between(Fraction(-1), Fraction(1)), exponent)
+
+
+def test_a_number_beyond_the_floats_is_still_rounded_to_the_safe_side():
+    huge = Fraction(10**400)
+    assert [intervals.to_float(huge, side) for side in ("upper", "lower")] == [math.inf, sys.float_info.max]
+    assert intervals.to_float(-huge, "lower") == -math.inf
 
 
 def test_a_tie_between_irrationals_is_decided_and_a_missing_value_is_not():

@@ -62,9 +62,10 @@ def test_a_sweep_plots_its_values():
 
 
 def test_moving_a_slider_redraws_the_plot_and_the_statement():
-    *sliders, picture, words = bounds.explore(**REFERENCE).children
+    top, fold = bounds.explore(**REFERENCE).children
+    (controls, picture), (words,) = top.children, fold.children
     assert "19308.11" in words.value
     before = bytes(picture.value)
-    sliders[0].value = 1e6
+    controls.children[0].value = 1e6
     assert "K = 1000000" in words.value
     assert bytes(picture.value) != before

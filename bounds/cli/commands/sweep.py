@@ -2,7 +2,7 @@ from typing import Annotated, Any
 
 import typer
 
-from bounds.cli import options, output
+from bounds.cli import files, options, output
 
 Values = list[str] | None
 
@@ -34,16 +34,22 @@ def sweep(
     device: Annotated[Values, _many("--device")] = None,
     dtype: Annotated[Values, _many("--dtype")] = None,
     scheduler: options.Scheduler = None,
+    plot: options.Plot = None,
     json: options.Json = False,
 ) -> None:
     """Do one run for every combination of the options that you repeat."""
     given = {
-        name: values for name, values in locals().items() if values and name not in ("scheduler", "json")
+        name: values
+        for name, values in locals().items()
+        if values and name not in ("scheduler", "plot", "json")
     }
     import bounds
     from bounds.display.searches import sweep_report
     from bounds.searching.spreading import dask_executor
 
+    if problem:
+        given["problem"] = [files.problem(target) for target in problem]
+    files.check_plot(plot)
     arguments = {name: values if values[1:] else values[0] for name, values in given.items()}
     with dask_executor(scheduler) as executor, output.progress("Sweeping") as progress:
         result = bounds.sweep(**arguments, executor=executor, progress=progress)
@@ -51,5 +57,6 @@ def sweep(
         output.print_json(result.to_dict())
     else:
         output.show(sweep_report(result))
+    files.save_plot(result, plot)
     violated = any(run.verdict == "violated" for run in result.runs)
     raise typer.Exit(output.INTERRUPTED if result.interrupted else violated)
