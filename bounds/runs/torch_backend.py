@@ -1,4 +1,4 @@
-"""The torch backend: all replicas as one tensor, on the CPU or on a CUDA device.
+"""The torch backend: blocks of replicas and coordinates as tensors, on the CPU or on a CUDA device.
 
 Nothing in the loop reads a tensor from the host, so a GPU is never waited for. Long runs are compiled.
 """
@@ -6,6 +6,7 @@ Nothing in the loop reads a tensor from the host, so a GPU is never waited for. 
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,6 +22,7 @@ from bounds.statements import rules
 COMPILE_FROM = 5 * 10**8
 """The work, in coordinate-steps, from which compiling pays for itself."""
 _OVERHEAD = {"cpu": 3_000, "cuda": 100_000}  # what an uncompiled step costs beside its lanes, in lanes
+_BLOCK = {"cpu": 250_000, "cuda": 20_000_000}  # lanes at a time: larger tensors cost a CPU page faults
 _BATCH = 2**15  # how many counters are turned into draws at once
 _TENSORS = 24  # of the state's size, at the peak of an uncompiled step
 
@@ -49,11 +51,16 @@ class Fixed(NamedTuple):
 
 
 def execute(job: Job, device: str, threads: int | None, progress: Progress) -> Trace:
-    place = _device(device)
-    free = torch.cuda.mem_get_info(place)[0] if place.type == "cuda" else None
-    needed = 8 * (_TENSORS * job.lanes + 4 * len(job.steps) * job.replicas)
-    check_memory("d" if job.problem.d > job.replicas else "replicas", needed, free)
+    place, d = _device(device), job.problem.d
+    width = min(d, _BLOCK[place.type]) if job.problem.separable else d
+    height = min(job.replicas, max(1, _BLOCK[place.type] // width))
+    records, scratch = 4 * len(job.steps) * job.replicas, _TENSORS * width * height
+    check_memory("replicas" if records > d else "d", 8 * (records + 3 * d + scratch))
+    if place.type == "cuda":
+        check_memory("d", 8 * scratch, torch.cuda.mem_get_info(place)[0])
     compiled = job.K * (job.lanes + _OVERHEAD[place.type]) >= COMPILE_FROM
+    blocks = list(product(_cut(job.replicas, height), _cut(d, width)))
+    (sums, path), x_last, peaks = np.zeros((2, len(job.steps), job.replicas)), np.empty(d), []
     with ExitStack() as stack:
         stack.callback(torch.set_num_threads, torch.get_num_threads())
         torch.set_num_threads(threads or torch.get_num_threads())
@@ -61,18 +68,32 @@ def execute(job: Job, device: str, threads: int | None, progress: Progress) -> T
             stack.enter_context(torch.inference_mode())
         if compiled:  # anew for each kind of job, and not at all where there is no C++ compiler
             stack.enter_context(torch._dynamo.config.patch(cache_size_limit=256, suppress_errors=True))
-        outputs = loop(job, place, compiled, progress)
-    sums, path, x_last, peak = (output.double().cpu().numpy() for output in outputs)
-    return Trace(job.steps, sums / job.steps[:, None], path, x_last, float(peak))
+        for done, (rows, columns) in enumerate(blocks):
+            report = partial(lambda done, share: progress((done + share) / len(blocks)), done)
+            outputs = loop(job, rows, columns, place, compiled, report)
+            part, first, last, peak = (output.double().cpu().numpy() for output in outputs)
+            sums[:, rows] += part
+            peaks.append(peak)
+            if columns.start == 0:
+                path[:, rows] = first
+            if rows.start == 0:
+                x_last[columns] = last
+    return Trace(job.steps, sums / job.steps[:, None], path, x_last, float(np.max(peaks)))
 
 
-def loop(job: Job, device: torch.device, compiled: bool, progress: Progress) -> tuple[Tensor, ...]:
-    """The sums of ‖∇f‖₁ and the first coordinates at the job's steps, the last x, and the largest |x|."""
-    state, fixed = _start(job, device, compiled)
+def loop(
+    job: Job, rows: slice, columns: slice, device: torch.device, compiled: bool, progress: Progress
+) -> tuple[Tensor, ...]:
+    """Take the replicas `rows` of the coordinates `columns` from step 1 to step K.
+
+    Returns the sums of ‖∇f‖₁ and x[:, 0] at the job's steps, the last x[0], and the largest |x|.
+    """
+    state, fixed = _start(job, rows, columns, device, compiled)
     prepare: Any = partial(torch.compile, dynamic=False) if compiled else lambda function: function
     step, draw = prepare(_step), prepare(_draw)
-    lanes = torch.arange(job.lanes, device=device).view_as(state.x)
-    pairs = min(max(1, _BATCH // job.lanes), (job.K + 1) // 2)
+    replicas, coordinates = (torch.arange(cut.start, cut.stop, device=device) for cut in (rows, columns))
+    lanes = replicas[:, None] * job.problem.d + coordinates
+    pairs = min(max(1, _BATCH // lanes.numel()), (job.K + 1) // 2)
     strides = laws.STRIDE * torch.arange(pairs, device=device).view(-1, 1, 1)
     counters, leap = laws.first_counter(laws.seed_key(job.seed), lanes) + strides, strides[-1] + laws.STRIDE
     parameters = tuple(torch.tensor(p, device=device) for p in job.noise.parameters)
@@ -104,20 +125,28 @@ def _step(state: State, draws: Tensor, fixed: Fixed) -> State:
     return State(*rules.step(x, m, v, g, fixed.hyper, *masses, torch.sqrt), total, peak, *masses)
 
 
-def _start(job: Job, device: torch.device, compiled: bool) -> tuple[State, Fixed]:
+def _cut(size: int, piece: int) -> list[slice]:
+    return [slice(start, min(start + piece, size)) for start in range(0, size, piece)]
+
+
+def _start(
+    job: Job, rows: slice, columns: slice, device: torch.device, compiled: bool
+) -> tuple[State, Fixed]:
     problem, dtype = job.problem, getattr(torch, job.dtype)
 
-    def tensor(values: Any) -> Tensor:
-        return torch.tensor(np.asarray(values), dtype=dtype, device=device)
+    def tensor(values: Any, cut: slice = columns) -> Tensor:
+        """The block's share of the last axis, unless one value stands for all."""
+        array = np.atleast_1d(values)
+        return torch.tensor(array[..., cut] if array.shape[-1] > 1 else array, dtype=dtype, device=device)
 
     def scalar(value: float) -> Any:
         """A float is the quicker, but each new one would be compiled anew."""
         return torch.tensor(value, dtype=torch.float64, device=device) if compiled else float(value)
 
-    x = tensor(problem.x1).repeat(job.replicas, 1)
+    x = tensor(problem.x1).repeat(rows.stop - rows.start, 1)
     m, v, peak, total = (torch.zeros_like(x, dtype=kind) for kind in (dtype, dtype, dtype, torch.float64))
     state = State(x, m, v, total, peak, scalar(job.adamw.initial_mass), scalar(job.adamw.initial_mass))
-    hyper = rules.Hyper._make([*map(scalar, job.hyper[:-1]), tensor(job.hyper.weight_decay).view(-1, 1)])
+    hyper = rules.Hyper._make([*map(scalar, job.hyper[:-1]), tensor(job.hyper.weight_decay, rows)[:, None]])
     gradient: Any = problem.gradient
     table = None
     if isinstance(gradient, Terms):

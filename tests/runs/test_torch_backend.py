@@ -17,7 +17,9 @@ JOB = Job(problems.rotated(5), NOISES["gaussian"], PYTORCH, Settings(0.01, 0.1, 
 def test_the_loop_never_reads_a_tensor(noise):
     """Tensors on the meta device have no values, so anything that would wait for a GPU raises."""
     job = replace(JOB, noise=noise, K=5, checkpoints=3)
-    outputs = torch_backend.loop(job, torch.device("meta"), False, lambda share: None)
+    outputs = torch_backend.loop(
+        job, slice(0, 9), slice(0, 5), torch.device("meta"), False, lambda share: None
+    )
     assert all(output.is_meta for output in outputs)
 
 
@@ -30,6 +32,17 @@ def test_a_long_run_is_compiled_whole_and_once(device, monkeypatch):
         np.testing.assert_allclose(simulate(job, "torch", device).metric, simulate(job).metric, rtol=1e-6)
     assert counters["stats"]["unique_graphs"] == counters["aot_autograd"]["ok"] == 2
     assert not counters["graph_break"]
+
+
+@pytest.mark.parametrize("make", [problems.ill_conditioned, problems.rotated])
+@pytest.mark.parametrize("lanes", [2, 11])
+def test_the_blocks_do_not_change_the_run(make, lanes, monkeypatch):
+    settings = JOB.settings._replace(weight_decay=np.arange(9.0))
+    job = replace(JOB, problem=make(5), noise=NOISES["unequal"], settings=settings, K=21, checkpoints=4)
+    whole = simulate(job, "torch")
+    monkeypatch.setitem(torch_backend._BLOCK, "cpu", lanes)
+    for name, cut in vars(simulate(job, "torch")).items():
+        np.testing.assert_allclose(cut, getattr(whole, name), rtol=1e-6)
 
 
 def test_a_gradient_may_come_from_autograd():
