@@ -22,17 +22,14 @@ def describe(m: "Measurement") -> Document:
         return f"{value:.4g} ± {'unknown' if math.isinf(uncertainty) else f'{uncertainty:.2g}'}"
 
     root_d = math.sqrt(m.d)
-    lost = m.d > 1 and m.l1_over_l2_uncertainty >= max(m.l1_over_l2 - 1, root_d - m.l1_over_l2)
+    lost = m.d > 1 and m.l1_over_l2_uncertainty >= m.l1_over_l2 / 2
+    size = f"at batch size {m.batch_size:g}" if m.batch_size else "for one of these batches"
     rows = [
         ("d", f"{m.d:_}", "trainable weights; exact"),
         ("‖x¹‖∞", f"{m.x1_max:.4g}", "exact"),
         ("Δ", figure("gap"), f"the mean loss above a floor of {m.floor:g}"),
         ("L", figure("L"), "the Hessian's largest absolute eigenvalue here"),
-        (
-            "σ²",
-            figure("noise_variance"),
-            f"at batch size {m.batch_size:g}; σ²/d = {m.noise_variance / m.d:.2g}",
-        ),
+        ("σ²", figure("noise_variance"), f"{size}; σ²/d = {m.noise_variance / m.d:.2g}"),
         ("‖σ‖₁", figure("noise_l1"), f"equal σᵢ would give {math.sqrt(m.d * m.noise_variance):.4g}"),
         (
             "‖∇f‖₁/‖∇f‖₂",

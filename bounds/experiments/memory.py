@@ -32,6 +32,6 @@ def peak_bytes(job: Callable[[], object], held: object = ()) -> int:
             return result
 
     count(held)
-    with Counting():
+    with Counting():  # type: ignore[no-untyped-call]
         job()
     return peak

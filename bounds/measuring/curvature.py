@@ -11,11 +11,13 @@ from torch import Tensor
 
 from bounds.errors import InputError
 from bounds.measuring.batching import Batch
-from bounds.measuring.objective import Objective
+from bounds.measuring.objective import Objective, finite
 from bounds.measuring.randomness import derive
 
 TOLERANCE = 1e-3
 """ARPACK stops when ‖Hv − λv‖ is below this share of |λ|."""
+ROUGH = 1e-2
+"""The same, for a sample of the batches: its own error is larger, and this saves many products."""
 _INDICES = 2**31 - 1  # ARPACK indexes its whole basis, of three vectors at least, with 32 bits
 LARGEST_D = 700_000_000
 
@@ -25,7 +27,9 @@ def dot(first: Iterable[Tensor], second: Iterable[Tensor]) -> float:
     return sum(float((a * b.to(a.device)).sum()) for a, b in zip(first, second, strict=True))
 
 
-def top_eigenvector(objective: Objective, batches: Sequence[Batch], tick: Callable[[], None]) -> Tensor:
+def top_eigenvector(
+    objective: Objective, batches: Sequence[Batch], tolerance: float, tick: Callable[[], None]
+) -> Tensor:
     """The unit eigenvector of the largest absolute eigenvalue, for the mean Hessian of `batches`."""
     d, examples = objective.d, sum(batch.size for batch in batches)
     if d > LARGEST_D:
@@ -39,6 +43,7 @@ def top_eigenvector(objective: Objective, batches: Sequence[Batch], tick: Callab
             for into, piece in zip(objective.pieces(total), objective(batch, vector).product, strict=True):
                 into.add_(piece.cpu(), alpha=batch.size / examples)
             tick()
+        finite(float(total.sum()))
         return total
 
     def normalise(vector: Tensor) -> float:
@@ -60,7 +65,7 @@ def top_eigenvector(objective: Objective, batches: Sequence[Batch], tick: Callab
     basis = min(d, 12 if d < 10**7 else 6, _INDICES // d)
     operator = LinearOperator((d, d), matvec, dtype=start.numpy().dtype)
     vector = torch.from_numpy(
-        eigsh(operator, 1, v0=start.numpy(), ncv=basis, tol=TOLERANCE, maxiter=300)[1][:, 0]
+        eigsh(operator, 1, v0=start.numpy(), ncv=basis, tol=tolerance, maxiter=300)[1][:, 0]
     )
     normalise(vector)
     return vector

@@ -13,7 +13,7 @@ import torch
 from torch import Tensor
 
 from bounds.measuring.estimate import Estimate, Mean
-from bounds.measuring.objective import Objective
+from bounds.measuring.objective import Objective, finite
 
 _BLOCK = 2**18
 
@@ -44,6 +44,7 @@ class Gradients:
             l1 += float(change.abs_().sum())
             l2 += float(change.square_().sum())
             squares.add_(change, alpha=weight)
+        finite(l2)
         if self.batches:
             self._variance.add(weight * l2)
             self._spread.add(math.sqrt(weight) * l1)

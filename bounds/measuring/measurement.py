@@ -12,10 +12,11 @@ from torch import nn
 from bounds.calculator.reading import COUNT, WHOLE, read
 from bounds.errors import InputError
 from bounds.measuring.batching import SEVERAL, SizeOf, numbered
-from bounds.measuring.curvature import dot, top_eigenvector
+from bounds.measuring.curvature import ROUGH, TOLERANCE, dot, top_eigenvector
 from bounds.measuring.estimate import Estimate, Mean
 from bounds.measuring.gradients import Gradients
-from bounds.measuring.objective import LossFn, Objective
+from bounds.measuring.kernels import check_kernels
+from bounds.measuring.objective import LossFn, Objective, finite
 from bounds.measuring.randomness import derive, seeded
 from bounds.statements.theorem import Basis
 
@@ -41,8 +42,8 @@ class Measurement:
     x1_max: float
     floor: float
     batches: int
-    batch_size: float
-    """The batch size that σ² and ‖σ‖₁ are for."""
+    batch_size: float | None
+    """The batch size that σ² and ‖σ‖₁ are for. None if the batches do not show theirs."""
     basis: Basis = field(default="estimated", init=False)
 
     def __repr__(self) -> str:
@@ -101,21 +102,25 @@ def measure(
     with seeded(derive(objective.seed, 0), objective.devices, batches):
         source = numbered(batches, size_of, sizes_needed=wanted is not None)
         stream = islice(source, limit)
-        kept = list(islice(stream, keep))
+        kept, following = list(islice(stream, keep)), list(islice(stream, 1))
+        check_kernels(objective, kept[0])
 
         # Lanczos takes an unknown number of products, so its part of the bar fills ever more slowly.
         lanczos, ticks = 12 * len(kept), count(1)
         part = lanczos / (lanczos + expected)
         direction = top_eigenvector(
-            objective, kept, lambda: progress(part * math.tanh(next(ticks) / lanczos))
+            objective,
+            kept,
+            ROUGH if following else TOLERANCE,
+            lambda: progress(part * math.tanh(next(ticks) / lanczos)),
         )
 
         gradients, loss, curvature, fitted = Gradients(objective), Mean(), Mean(), 0.0
-        for batch in chain(kept, stream):
+        for batch in chain(kept, following, stream):
             found = objective(batch, direction)
             gradients.add(found.gradient, batch.size)
             loss.add(found.loss, batch.size)
-            curvature.add(dot(found.product, objective.pieces(direction)), batch.size)
+            curvature.add(finite(dot(found.product, objective.pieces(direction))), batch.size)
             del found
             if batch.number < len(kept):
                 fitted = curvature.value
@@ -139,5 +144,5 @@ def measure(
         x1_max=max(float(p.detach().abs().max()) for p in objective.weights),
         floor=floor,
         batches=gradients.batches,
-        batch_size=size,
+        batch_size=size if kept[0].counted else None,
     )

@@ -1,4 +1,5 @@
 from collections import UserDict
+from dataclasses import dataclass
 
 import numpy as np
 import pytest
@@ -6,6 +7,12 @@ import torch
 
 from bounds import InputError
 from bounds.measuring.batching import numbered
+
+
+@dataclass(frozen=True)
+class Pair:
+    inputs: torch.Tensor
+    targets: torch.Tensor
 
 
 def sizes(batches, size_of=None, needed=False):
@@ -19,6 +26,7 @@ def sizes(batches, size_of=None, needed=False):
         np.ones((3, 5)),
         [torch.ones(3, 5), torch.ones(3), torch.tensor(7)],
         UserDict(input_ids=torch.ones(3, 5), nested={"labels": torch.ones(3)}, task="text"),
+        Pair(torch.ones(3, 5), torch.ones(3)),
         ["one", "two", "three"],
     ],
 )
@@ -33,3 +41,17 @@ def test_batches_that_show_no_size_count_as_equal_unless_a_size_is_needed():
     for batches, needed in (([graph, graph], True), ([graph, torch.ones(3)], False)):
         with pytest.raises(InputError, match="size_of"):
             sizes(batches, needed=needed)
+
+
+@pytest.mark.parametrize(
+    ("wrap", "unwrap"),
+    [
+        (lambda x: [x], lambda b: b[0]),
+        (lambda x: UserDict(x=x), lambda b: b["x"]),
+        (lambda x: Pair(x, x), lambda b: b.inputs),
+    ],
+)
+def test_a_generator_may_refill_one_tensor(wrap, unwrap):
+    buffer = torch.zeros(1)
+    kept = list(numbered((wrap(buffer.fill_(n)) for n in range(3)), None, False))
+    assert [unwrap(batch.data).item() for batch in kept] == [0, 1, 2]

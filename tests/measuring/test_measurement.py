@@ -59,16 +59,21 @@ def test_a_direction_from_few_batches_bounds_L_from_below_within_its_uncertainty
 def test_an_endless_stream_is_cut_and_not_kept():
     alive, most = weakref.WeakSet(), 0
 
+    class Marker:
+        """Every copy of a batch holds this too."""
+
     def endless():
         nonlocal most
         while True:
-            alive.add(batch := torch.randn(2, 3))
+            alive.add(marker := Marker())
             most = max(most, len(alive))
-            yield batch
+            yield torch.randn(2, 3), marker
 
     model = Quadratic(torch.ones(3), torch.ones(3))
-    assert bounds.measure(model, call, endless(), max_batches=60, curvature_batches=2).batches == 60
-    assert most <= 4
+    found = bounds.measure(
+        model, lambda m, batch: m(batch[0]), endless(), max_batches=60, curvature_batches=2
+    )
+    assert found.batches == 60 and 2 < most <= 6
 
 
 def test_progress_rises_to_one():
@@ -101,6 +106,11 @@ def test_the_report_says_when_the_ratio_is_lost_in_the_noise():
     assert "lost in the noise" in str(weak) and "lost in the noise" not in str(strong)
 
 
+def test_no_batch_size_is_reported_when_the_batches_show_none():
+    found = bounds.measure(Quadratic(1, torch.ones(2)), lambda model, n: model(n * torch.ones(1, 2)), [0, 1])
+    assert found.batch_size is None and "for one of these batches" in str(found)
+
+
 ROWS = [torch.ones(2, 3)] * 3
 
 
@@ -110,6 +120,8 @@ ROWS = [torch.ones(2, 3)] * 3
         ({"batches": []}, "batches: found 0"),
         ({"batches": ROWS[:1]}, "batches: found 1"),
         ({"batches": {"input_ids": ROWS[0]}}, "batches: must be several"),
+        ({"batches": TensorDataset(ROWS[0])}, "batches: .* wrap it in a DataLoader"),
+        ({"loss_fn": torch.nn.MSELoss()}, "loss_fn: must be a function such as"),
         ({"batches": [torch.ones(0, 3)] * 2}, "batches: one of them is empty"),
         ({"loss_fn": lambda model, batch: model(batch).item()}, "loss_fn: must return .* not float"),
         ({"loss_fn": lambda model, batch: model.x}, r"loss_fn: must return .* not shape \(3,\)"),

@@ -65,6 +65,7 @@ def test_lanczos_sees_the_same_dropout_masks_at_each_product():
     model, seen = nn.Sequential(nn.Dropout(0.5), linear), []
     model[0].register_forward_hook(lambda module, given, dropped: seen.append(dropped))
     found = bounds.measure(model, mse, [(inputs, targets)] * 2)
+    assert torch.equal(seen.pop(0), seen[0])  # the first batch is also searched for custom kernels
     assert not torch.equal(seen[0], seen[1]) and found.noise_variance > 0
     assert len(seen) > 4 and all(torch.equal(a, b) for a, b in zip(seen, seen[2:], strict=False))
     assert approx(regression_L(torch.cat(seen[:2])), rel=1e-6) == found.L
@@ -116,6 +117,21 @@ def test_cuda():
     assert approx(bounds.measure(model, mse, batches).L) == bounds.measure(model, mse, batches).L
     assert approx(regression_L(inputs), rel=1e-6) == bounds.measure(model.eval(), mse, batches).L
     assert torch.equal(torch.cuda.get_rng_state(), state)
+
+
+def test_a_loss_may_hold_half_precision_parameters_itself():
+    model, inputs, targets = regression(dtype=torch.float32)
+    (weight,) = model.bfloat16().parameters()
+    found = bounds.measure(model, lambda m, b: mse(m, b) + 3 * weight.square().sum(), [(inputs, targets)] * 2)
+    assert approx(regression_L(inputs) + 6, rel=1e-5) == found.L
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+def test_it_may_be_called_in_inference_mode(dtype):
+    model, inputs, targets = regression(dtype=dtype)
+    with torch.inference_mode():
+        found = bounds.measure(model, mse, split(inputs, targets, 32))
+    assert approx(regression_L(inputs), rel=1e-5) == found.L
 
 
 @pytest.mark.parametrize("container", [dict, UserDict])

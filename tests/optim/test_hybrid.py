@@ -126,3 +126,16 @@ def test_roles_and_rates_can_be_overridden():
 def test_bad_input_is_named(change, message):
     with pytest.raises(InputError, match=message):
         HybridOrthoAdamW(**{"params": model().named_parameters()} | change)
+
+
+def test_without_the_projection_the_checker_passes_it_as_pytorchs_rule(cli):
+    outcome = cli("check bounds.optim:hybrid_factory --option project=False --effort quick --json")
+    assert (outcome.status, outcome.json["rule"]) == (0, "pytorch")
+    assert "adamw-pytorch" in outcome.json["theorems"]
+
+
+def test_with_the_projection_the_checker_finds_another_rule_and_claims_no_theorem(cli):
+    outcome = cli("check bounds.optim:hybrid_factory --effort quick --json")
+    assert (outcome.status, outcome.json["rule"], outcome.json["theorems"]) == (1, "unknown", [])
+    (fault,) = (finding for finding in outcome.json["findings"] if finding["severity"] == "fault")
+    assert fault["check"] == "rule" and "another rule" in fault["cause"]
