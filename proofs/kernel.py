@@ -19,35 +19,20 @@
 | `telescope`                |                                          | Σₖ (pₖ₊₁ − pₖ) = p(K+1) − p₁    |
 | `unbiased`                 | h is fixed before step k                 | E[ξh] = 0, resting on ξ centred |
 
-A rule checks, and raises `Refused`. It never searches.
+A rule checks, and raises `Refused`. It never searches. The checks stop mistakes, not code that sets out to
+rewrite Python's objects.
 """
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, Final, final
+from typing import Any, Final
 
 from proofs import terms
-from proofs.terms import (
-    ALWAYS,
-    FIXED,
-    STEPS,
-    ZERO,
-    Index,
-    K,
-    Operand,
-    Refused,
-    Span,
-    Statement,
-    Term,
-    d,
-    k,
-    require,
-)
+from proofs.terms import ALWAYS, FIXED, STEPS, ZERO, Index, K, Span, Statement, Term, d, k, require
 
 
-@final
 @dataclass(frozen=True, eq=False, init=False, repr=False)
-class Fact:
+class Fact(terms.Sealed):
     """Wherever all the `hypotheses` hold, so does the `statement`."""
 
     statement: Statement
@@ -55,9 +40,6 @@ class Fact:
     premises: tuple["Fact", ...]
     reason: tuple[Any, ...]
     """The rule and its arguments, so that the step can be checked again."""
-
-    def __new__(cls, *_: object, **__: object) -> "Fact":
-        raise Refused("only the kernel's rules make a fact")
 
     @property
     def term(self) -> Term:
@@ -122,7 +104,7 @@ def square(p: Term) -> Fact:
 NEGATION: Final = None
 """In a certificate, the opposite of the claim: −p > 0 for p ≥ 0, and −p ≥ 0 for p > 0."""
 
-Product = tuple[Operand, *tuple[Fact | None, ...]]
+Product = tuple[terms.Operand, *tuple[Fact | None, ...]]
 """A weight, then factors. The weight is a positive number, or any term if one factor is an equation."""
 
 
@@ -133,7 +115,7 @@ def algebra(claim: Statement, certificate: Iterable[Product]) -> Fact:
     """
     require(claim.relation in ("≥", ">"), "algebra proves ≥ or >: use equate for =")
     negation = Statement(-claim.term, ">" if claim.relation == "≥" else "≥")
-    certificate = tuple(map(tuple, certificate))
+    certificate = tuple((weight, *factors) for weight, *factors in certificate)
     summands, premises, span, positive = [], [], claim.span, False
     for weight, *factors in certificate:
         product, relations = terms.term(weight), set()

@@ -23,14 +23,14 @@ one i, so a sum has no variable to name and none to capture.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, cached_property, reduce
 from itertools import count
 from math import inf
 from operator import attrgetter, mul
 from types import MappingProxyType
-from typing import Any, TypeAlias
+from typing import Any, Self, TypeAlias
 
 Number: TypeAlias = int | Fraction
 Monomial: TypeAlias = tuple["Atom", ...]  # oldest atom first, each repeated to its power
@@ -88,12 +88,16 @@ class Reach:
         return Reach(False, self.on_i, inf if self.random else -inf)
 
 
-NOW, FIXED = Index("k", 0), Reach()
-_AGES = count()
+NOW, FIXED, _AGES = Index("k", 0), Reach(), count()
 
 
-@dataclass(frozen=True, eq=False)
-class Atom:
+class Sealed:
+    def __new__(cls, *_: object, **__: object) -> Self:
+        raise Refused(f"only the kernel makes {cls.__name__.lower()}s")
+
+
+@dataclass(frozen=True, eq=False, init=False)
+class Atom(Sealed):
     """Made by `_atom`, which makes each only once: atoms are equal when they are the same object."""
 
     kind: str
@@ -101,7 +105,7 @@ class Atom:
     index: Index
     name: str
     declared: Reach
-    age: int = field(default_factory=_AGES.__next__)
+    age: int
 
     @cached_property
     def reach(self) -> Reach:
@@ -119,7 +123,9 @@ class Atom:
 
 @cache
 def _atom(kind: str, parts: tuple[Term, ...], index: Index, name: str, declared: Reach) -> Term:
-    return Atom(kind, parts, index, name, declared).term
+    atom = object.__new__(Atom)
+    vars(atom).update(kind=kind, parts=parts, index=index, name=name, declared=declared, age=next(_AGES))
+    return atom.term
 
 
 def _of(kind: str, part: Term) -> Term:

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import reduce
+from graphlib import CycleError, TopologicalSorter
 from operator import add, mul
 
 import sympy
@@ -48,14 +49,15 @@ _MEANS = {
     symbols.mean_l1: sum_k(mean(sum_i(abs(a)))) / K,
     symbols.mean_l2: sum_k(mean(sqrt(sum_i(a**2)))) / K,
 }
-_NOT_NUMBERS = (symbols.x_max, symbols.x_last, symbols.update_max, symbols.min_l1)
+_MEASURED = (*_MEANS, symbols.x_max, symbols.x_last, symbols.update_max, symbols.min_l1)
+_PROBLEM = (symbols.K, symbols.d, symbols.L, symbols.gap, symbols.noise_variance, symbols.x1_max)
 
 
-def read(expression: sympy.Expr, meanings: Mapping[sympy.Symbol, Term] = _MEANS) -> Term:
+def read(expression: sympy.Expr, meanings: Mapping[sympy.Symbol, Term] = {}) -> Term:
     """The term that a SymPy expression denotes. Floats and unknown functions are refused."""
     if type(expression) is sympy.Symbol:
         require(expression == sympy.Symbol(expression.name), f"{expression} hides a SymPy assumption")
-        require(expression in meanings or expression not in _NOT_NUMBERS, f"{expression} cannot stand here")
+        require(expression in meanings or expression not in _MEASURED, f"{expression} cannot stand here")
         return meanings[expression] if expression in meanings else variable(expression.name)
     if isinstance(expression, sympy.Rational):
         return term(Fraction(int(expression.p), int(expression.q)))
@@ -73,7 +75,7 @@ def read(expression: sympy.Expr, meanings: Mapping[sympy.Symbol, Term] = _MEANS)
     raise Refused(f"{expression} is not made of exact numbers, +, ×, ÷, square and fourth roots, and max")
 
 
-def _relation(relation: sympy.Rel, meanings: Mapping[sympy.Symbol, Term] = _MEANS) -> Statement:
+def _relation(relation: sympy.Rel, meanings: Mapping[sympy.Symbol, Term]) -> Statement:
     weak, strict = (sympy.LessThan, sympy.GreaterThan), (sympy.StrictLessThan, sympy.StrictGreaterThan)
     require(type(relation) in weak + strict, f"{relation} is not an inequality")
     difference = read(relation.gts, meanings) - read(relation.lts, meanings)
@@ -95,7 +97,7 @@ ASSUMED: dict[str, tuple[set[Assumption], Statement]] = {
     "initial gap": ({Assumption.BOUNDED_BELOW}, F.at(1).equals(gap)),
     "gradient size": ({Assumption.SMOOTH, Assumption.BOUNDED_BELOW}, (sum_i(a**2) <= 2 * L * F).on(_POINTS)),
     "unbiased": ({Assumption.UNBIASED}, Statement(xi, "centred", STEPS)),
-    "variance": ({Assumption.BOUNDED_VARIANCE}, (mean(xi**2) <= variance).on(STEPS)),
+    "variance": ({Assumption.UNBIASED, Assumption.BOUNDED_VARIANCE}, (mean(xi**2) <= variance).on(STEPS)),
     "total variance": ({Assumption.BOUNDED_VARIANCE}, sum_i(variance).equals(noise_variance)),
 }
 START = abs(x.at(1)) <= read(symbols.x1_max)
@@ -118,11 +120,24 @@ def run(rule: Rule | Method) -> tuple[dict[str, Statement], Term]:
     return equations, rules.direction(values["m"], values["v"], hyper, m_mass, v_mass, sqrt)
 
 
+def _equations(theorem: Theorem) -> dict[str, Statement]:
+    """Each gives a value to a symbol that had none, and not in a circle, so they can always hold together."""
+    equations = theorem.equations
+    for symbol in equations:
+        require(type(symbol) is sympy.Symbol and symbol not in _PROBLEM, f"{symbol} cannot be given a value")
+    said = {symbol.name: read(symbol).equals(read(value)) for symbol, value in equations.items()}
+    try:
+        TopologicalSorter({symbol: value.free_symbols for symbol, value in equations.items()}).prepare()
+    except CycleError as cycle:
+        raise Refused(f"{cycle.args[1][0]} is defined in terms of itself") from None
+    return said
+
+
 def givens(theorem: Theorem, rule: Rule | Method) -> dict[str, Statement]:
     """All that a proof may rest on, by name."""
     named = [
-        *((name, _relation(hypothesis)) for name, hypothesis in theorem.hypotheses.items()),
-        *((str(symbol), read(symbol).equals(read(value))) for symbol, value in theorem.equations.items()),
+        *((name, _relation(hypothesis, {})) for name, hypothesis in theorem.hypotheses.items()),
+        *_equations(theorem).items(),
         *((name, given) for name, (needs, given) in ASSUMED.items() if needs <= set(theorem.assumptions)),
         *run(rule)[0].items(),
         ("start", START),
@@ -158,6 +173,7 @@ class Match:
 
     def __post_init__(self) -> None:
         require(all(type(fact) is Fact for fact in self.facts), "only facts prove a theorem")
+        require(bool(self.theorem.claims) and self.rule in self.theorem.rules, "no claim is about this rule")
         allowed = givens(self.theorem, self.rule)
         rests_on = {hypothesis for fact in self.facts for hypothesis in fact.hypotheses}
         require(
