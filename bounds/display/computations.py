@@ -169,14 +169,22 @@ def _foundations(result: Result) -> Blocks:
 
 
 def _table(bounds: list[Bound]) -> Table:
-    def row(bound: Bound) -> tuple[Line, ...]:
+    def row(bound: Bound) -> tuple[Code, Parts, Parts, str, str]:
         theorem = bound.theorem
         value = (*amount(bound, theorem.bound, bound.side), " (vacuous)" if bound.vacuous else "")
-        terms = listed(((part,) for part in parts(theorem)), " + ") if theorem.bound.is_Add else theorem.bound
-        form = "tuned" if theorem.witnesses else terms if theorem.definitions else ""
+        terms = listed(((x,) for x in parts(theorem)), " + ") if theorem.bound.is_Add else (theorem.bound,)
+        form = ("tuned",) if theorem.witnesses else terms if theorem.definitions else ()
         return Code(theorem.id), value, form, theorem.rules[0].name, bound.basis
 
-    return Table([row(bound) for bound in bounds], ("Theorem", "Bound", "Form", "Rule", "Basis"))
+    rows = [row(bound) for bound in bounds]
+    if all(bound.value is not None for bound in bounds):
+        return Table(rows, ("Theorem", "Bound", "Form", "Rule", "Basis"))
+    return Table(  # formulas need the whole line
+        [
+            (name, (*form, " = " * bool(form), *value, f" (rule: {rule}; {basis})"))
+            for name, value, form, rule, basis in rows
+        ]
+    )
 
 
 def _terms(bound: Bound) -> Parts:

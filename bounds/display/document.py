@@ -134,7 +134,7 @@ def _plain(part: Part) -> str:
 
 def _html(part: Part) -> str:
     escaped = html.escape(_plain(part)).replace("$", "<span>$</span>").replace("\\", "<span>\\</span>")
-    return f"<code>{escaped}</code>" if part and isinstance(part, Code) else escaped
+    return f"<code>{escaped}</code>" if isinstance(part, Code) and part else escaped
 
 
 def _latex(part: Part) -> str:

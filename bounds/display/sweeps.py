@@ -11,6 +11,7 @@ from bounds.calculator.reading import read
 from bounds.display.plots import new_axes
 from bounds.errors import InputError
 from bounds.statements.baselines import FROZEN
+from bounds.statements.rules import SGD
 from bounds.statements.symbols import TEXT
 
 if TYPE_CHECKING:
@@ -50,12 +51,11 @@ def plot_runs(sweep: "Sweep", ax: Axes | None) -> Axes:
     series: dict[str, list[tuple[float, float]]] = {}
     for point, run in zip(sweep.points, sweep.runs, strict=True):
         label = ", ".join(str(getattr(point[other], "name", point[other])) for other in others)
-        series.setdefault(label or run.job.problem.name, []).append(
-            (float(read(name, point[name])), run.mean_l1)
-        )
+        label = f"{'SGD' if run.job.rule == SGD else 'AdamW'} runs: {label or run.job.problem.name}"
+        series.setdefault(label, []).append((float(read(name, point[name])), run.mean_l1))
     ax = ax or new_axes()
     for label, pairs in series.items():
-        ax.loglog(*zip(*pairs, strict=True), "o", label=f"runs: {label} (tested)".replace("$", r"\$"))
+        ax.loglog(*zip(*pairs, strict=True), "o", label=f"{label} (tested)".replace("$", r"\$"))
     lowest = min(run.mean_l1 for run in sweep.runs)
     ax.set_ylim(bottom=min(ax.get_ylim()[0], lowest / 1.5))
     return _labelled(ax, name)
