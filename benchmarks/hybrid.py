@@ -1,6 +1,6 @@
 """Train a Qwen2 model with AdamW and with HybridOrthoAdamW: validation loss, time and peak memory.
 
-The defaults are those of notebook 6, and take about eight minutes on one core.
+The defaults are those of notebook 6, and take about nine minutes on one core.
 """
 
 import argparse

@@ -23,3 +23,11 @@ def test_it_projects_at_an_orthogonal_matrix_and_points_uphill_at_2I():
     G, Q = torch.randn(32, 32), torch.linalg.qr(torch.randn(32, 32)).Q
     torch.testing.assert_close(projection(Q, projection(Q, G)), projection(Q, G))
     assert (G * projection(2 * torch.eye(32), G)).sum() < 0
+
+
+def test_it_scales_the_gradient_of_each_singular_value_by_one_less_its_square():
+    torch.manual_seed(0)
+    W, G = torch.randn(2, 7, 5, dtype=torch.float64)
+    U, s, Vh = torch.linalg.svd(W, full_matrices=False)
+    before, after = ((U.T @ gradient @ Vh.T).diag() for gradient in (G, projection(W, G)))
+    torch.testing.assert_close(after, (1 - s**2) * before)
