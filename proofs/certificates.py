@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Literal
 
 from proofs import kernel
 from proofs.kernel import NEGATION, Fact, Product
@@ -13,6 +12,9 @@ from proofs.signs import Signs, Unsigned, collect, is_strict
 from proofs.terms import ALWAYS, ONE, ZERO, Atom, Index, Monomial, Number, Statement, Term, require
 
 _MOST_REWRITES, _MOST_ELEVATIONS = 500, 60
+
+Polynomial = dict[int, Number]
+"""The coefficient of each power of one variable."""
 
 Move = tuple[Fact | None, Term, Fact]
 """Multiply by a positive term, if any, and subtract a multiple of an equation."""
@@ -48,7 +50,10 @@ class Derivation:
     argument: Argument
     used: frozenset[int]
     """The places in `argument.using` of the equations that were needed."""
-    remainder: Literal["zero", "plain", "Bernstein"]
+    remainder: Fact
+    """The sign of what was left after the rewriting."""
+    polynomials: Sequence[Polynomial]
+    """Its parts, if it took Bernstein's coefficients to see that sign."""
 
 
 def derive(signs: Signs, claim: Statement, why: Argument) -> Derivation:
@@ -91,13 +96,13 @@ def _remainder(signs: Signs, rest: Term, strict: bool, why: Argument) -> Derivat
         rest = (rest if scale is None else scale.term * rest) - cofactor * equation.term
 
     relation = ">" if strict else "≥"
-    products = _by_interval(signs, rest, strict, why.within) if plain is None else plain
-    fact = kernel.algebra(Statement(rest, relation), [(1, NEGATION), *products])
+    products, polynomials = _by_interval(signs, rest, strict, why.within) if plain is None else (plain, [])
+    fact = remainder = kernel.algebra(Statement(rest, relation), [(1, NEGATION), *products])
     for earlier, scale, cofactor, equation in reversed(trail):
         negation = (1, NEGATION) if scale is None else (1, NEGATION, scale)
         fact = kernel.algebra(Statement(earlier, relation), [negation, (1, fact), (cofactor, equation)])
     used = frozenset(n for n, (_, rule) in enumerate(rules) if any(rule is move[-1] for move in trail))
-    return Derivation(fact, why, used, "Bernstein" if plain is None else "plain" if plain else "zero")
+    return Derivation(fact, why, used, remainder, polynomials)
 
 
 def _plain(signs: Signs, rest: Term, strict: bool) -> list[Product] | None:
@@ -159,13 +164,15 @@ def _open(signs: Signs, rest: Term, atom: Atom) -> Move:
     return positive, _quotient(rest, (atom,)), kernel.reciprocal(positive)
 
 
-def _by_interval(signs: Signs, rest: Term, strict: bool, within: Sequence[Term]) -> list[Product]:
+def _by_interval(
+    signs: Signs, rest: Term, strict: bool, within: Sequence[Term]
+) -> tuple[list[Product], list[Polynomial]]:
     """Read `rest` as signed monomials in the other atoms, each times a polynomial in the bounded one."""
     if not within:
         raise Unsigned(Term(rest.coefficients), strict)
     above, below = (signs.sign(bound, True) for bound in within)
     (atom,) = above.term.atoms
-    polynomials: dict[Monomial, dict[int, Number]] = {}
+    polynomials: dict[Monomial, Polynomial] = {}
     for monomial, c in rest.coefficients.items():
         polynomials.setdefault(tuple(a for a in monomial if a is not atom), {})[monomial.count(atom)] = c
     products: list[Product] = []
@@ -180,15 +187,15 @@ def _by_interval(signs: Signs, rest: Term, strict: bool, within: Sequence[Term])
             summands: list[Product] = [(1, total, below), *[(weight, power)] * bool(weight)]
             total = collect(Term((total.term * below.term + weight * power.term).coefficients), summands)
         products += [(*product, total) for product in signs.monomials(Term({others: 1}), strict)]
-    return products
+    return products, list(polynomials.values())
 
 
-def _bernstein(polynomial: dict[int, Number], low: Number, high: Number) -> list[Fraction] | None:
+def _bernstein(polynomial: Polynomial, low: Number, high: Number) -> list[Fraction] | None:
     """Weights ≥ 0 for which the polynomial in y is the sum of weights[j] (y − low)ʲ (high − y)ⁿ⁻ʲ."""
 
     def times(weights: list[Fraction], at_low: Number, at_high: Number) -> list[Fraction]:
-        pairs = zip([*weights, 0], [0, *weights], strict=True)
-        return [Fraction(a * at_low + b * at_high) / (high - low) for a, b in pairs]
+        pairs = zip([*weights, Fraction(0)], [Fraction(0), *weights], strict=True)
+        return [(a * at_low + b * at_high) / (high - low) for a, b in pairs]
 
     weights, one = [Fraction(polynomial[max(polynomial)])], [Fraction(1)]
     for power in reversed(range(max(polynomial))):

@@ -53,6 +53,8 @@ def best(root: Fraction) -> Best:
 
     In units of T₁ the bound depends on α alone, so K, d, L and Δ may as well be 1.
     """
+    if root < _SCAN[-1]:  # the limit has been reached, to ten digits
+        return best(_SCAN[-1])
     share, s = root**2, symbols
     values = dict.fromkeys((s.K, s.d, s.L, s.gap, s.decay), Fraction(1)) | {
         s.eta: Fraction(1, 2),
@@ -76,8 +78,12 @@ def with_constants(first: Fraction, second: Fraction) -> Theorem:
 
 def prove(theorem: Theorem) -> list[Proof]:
     """Prove a theorem made by `with_constants`. Raises `Open` if the argument does not close."""
-    claimed = {root: float(theorem.bound.xreplace({symbols.T1: 1, symbols.T2: root})) for root in _SCAN}
-    if short := [root for root in _SCAN if best(root).bound > claimed[root]]:
+    first, second = (float(theorem.bound.coeff(unit)) for unit in (symbols.T1, symbols.T2))
+    roots, lack = list(_SCAN), best(_SCAN[-1]).bound - first
+    if 0 < lack < 2 * second * roots[-1]:  # however large C₂ is, it counts for nothing at a small enough α
+        roots.append(Fraction(lack / (2 * second)))
+    claimed = {root: first + second * root for root in roots}
+    if short := [root for root in roots if best(root).bound > claimed[root]]:
         worst = max(short, key=lambda root: float(f"{best(root).bound - claimed[root]:.2g}"))
         raise Open(
             "final inequality",
@@ -97,7 +103,11 @@ def _cover(
     theorem: Theorem, low: Fraction, high: Fraction, pieces: list[Lemma], tries: Iterator[int]
 ) -> Fact:
     middle = (low + high) / 2
-    p = Lemma(f"Closing, for {low} < ω ≤ {high}", [corollaries.momentum(), corollaries.noise(rules.THEOREM)])
+    p = Lemma(
+        f"Closing, for {low} < ω ≤ {high}",
+        [corollaries.momentum(), corollaries.noise(rules.THEOREM)],
+        corollaries.CLOSING,
+    )
     within = [p.suppose("above", omega > low), p.suppose("below", omega <= high)]
     try:
         corollaries.close(p, theorem, _witnesses(low, high), within)

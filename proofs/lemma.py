@@ -4,11 +4,11 @@ Each method returns a *citation*: the line's larger side minus its smaller side 
 equation). Citations are terms, so a step's argument is a formula in them, such as `eta * floor + (x - y)**2`.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from bounds.statements import Theorem
 from bounds.statements.rules import Method, Rule
@@ -19,6 +19,8 @@ from proofs.printing import Printer
 from proofs.signs import Signs, collect
 from proofs.terms import ONE, ZERO, Index, K, Operand, Refused, Statement, Term, d, k, recurrence
 from proofs.terms import term as as_term
+
+T = TypeVar("T")
 
 
 class Stuck(Refused):
@@ -47,6 +49,12 @@ class Line:
         return self.fact.term.wrote("cite", self.fact, self)
 
 
+def _named(name: str, known: Mapping[str, T]) -> T:
+    if name not in known:
+        raise Refused(f"nothing here is called {name!r}; there are {', '.join(map(repr, known))}")
+    return known[name]
+
+
 def _counting() -> list[Fact]:
     dimension, first, last = kernel.counting()
     steps = kernel.instantiate(last, Index("", 1))
@@ -62,7 +70,7 @@ def _counting() -> list[Fact]:
 _COUNTING = _counting()
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Lemma:
     """A group of lines. It may use the lines, and so inherits the suppositions, of the lemmas in `uses`."""
 
@@ -70,11 +78,17 @@ class Lemma:
     uses: Sequence["Lemma"] = ()
     idea: str = ""
     """A sentence or two for the reader. Unlike the lines, it is not checked."""
-    lines: list[Line] = field(default_factory=list, init=False, repr=False)
-    results: list[Line] = field(default_factory=list, init=False, repr=False)
+    opens: tuple[str, str] | None = None
+    """The title and the outline of a section of the article, if one starts here."""
+    lines: list[Line] = field(default_factory=list, init=False)
+    results: list[Line] = field(default_factory=list, init=False)
 
     def __post_init__(self) -> None:
         self.signs = Signs([*_COUNTING, *(line.fact for line in self.all_lines)])
+
+    def __repr__(self) -> str:
+        shown = (f"  {line.kind:8}{line}  {Printer().statement(line.statement)}" for line in self.lines)
+        return "\n".join([self.title, *shown])
 
     @property
     def lemmas(self) -> list["Lemma"]:
@@ -87,7 +101,7 @@ class Lemma:
 
     def __getitem__(self, name: str) -> Term:
         """The citation of the latest line of that name."""
-        return {line.name: line for line in self.all_lines}[name].citation
+        return _named(name, {line.name: line for line in self.all_lines}).citation
 
     def _add(self, name: str, kind: Any, fact: Fact, written: Statement, *why: Any) -> Term:
         self.lines.append(Line(name, kind, fact, written.on(fact.span), why))
@@ -102,7 +116,7 @@ class Lemma:
         """Suppose some of a theorem's hypotheses, definitions, choices and assumptions, by their names."""
         givens = translator.givens(theorem, theorem.rules[0])
         for name in names:
-            self.suppose(name, givens[name])
+            self.suppose(name, _named(name, givens))
 
     def let(self, variable: Term, value: Operand) -> Term:
         """Give a variable a value. The line has the variable's name. The value is put in at the end."""
@@ -153,7 +167,7 @@ class Lemma:
 
     def meet(self, name: str, by: Term = ZERO, using: Sequence[Term] = (), **more: Any) -> Term:
         """Prove what an earlier lemma supposed under that name."""
-        supposed = {line.name: line for line in self.all_lines if line.kind == "suppose"}[name]
+        supposed = _named(name, {line.name: line for line in self.all_lines if line.kind == "suppose"})
         return self.have(name, supposed.statement, by, using, **more)
 
     def induct(

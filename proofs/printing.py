@@ -61,6 +61,10 @@ class Printer:
         tall = r"\frac" in shown or r"\sum" in shown
         return rf"\Bigl({shown}\Bigr)" if tall else f"({shown})"
 
+    def factor(self, p: Term) -> str:
+        """In brackets, if it is a sum."""
+        return self(p, NOW, _PRODUCT)
+
     def _either(self, text: str, latex: str) -> str:
         return latex if self.latex else text
 
@@ -104,7 +108,8 @@ class Printer:
         return self._product(p, at)
 
     def _product(self, p: Term, at: Index) -> tuple[str, int]:
-        number, above, below, after = Fraction(1), [], [], []
+        number = Fraction(1)
+        above, below, after = list[Term](), list[Term](), list[Term]()
         for factor, upright in _factors(p, True):
             if not factor.written and set(factor.coefficients) <= {()}:
                 number *= Fraction(factor.coefficients.get((), 0)) ** (1 if upright else -1)

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from fractions import Fraction
 from typing import Any
 
 import sympy
 
+from bounds.calculator.reading import NON_NEGATIVE, read
 from bounds.display import notation
 from bounds.display.document import Code, Document, Heading, Line, Table
 from bounds.statements import THEOREMS, Theorem, symbols
@@ -118,11 +118,12 @@ def check_all() -> Report:
     return Report([check(theorem) for theorem in library.marked_proved()], cited)
 
 
-def check_constants(first: Fraction, second: Fraction) -> Report:
-    """Check the poster's theorem with the bound first·T₁ + second·T₂."""
+def check_constants(first: object, second: object) -> Report:
+    """Check the poster's theorem with the bound first·T₁ + second·T₂. A float counts as its decimal."""
     from proofs import constants
 
-    return Report([check(constants.with_constants(first, second), constants.prove)])
+    exact = (read("constants", number, NON_NEGATIVE) for number in (first, second))
+    return Report([check(constants.with_constants(*exact), constants.prove)])
 
 
 def constants_of(theorem: Theorem) -> tuple[sympy.Expr, sympy.Expr, sympy.Expr] | None:
@@ -153,8 +154,12 @@ def _entry(outcome: Outcome) -> dict[str, Any]:
 def runs(numbers: Iterable[int], form: str = "{}") -> list[str]:
     """
     >>> runs([1, 2, 3, 5, 7, 8], "({})")
-    ['(1)–(3)', '(5)', '(7)–(8)']
+    ['(1)–(3)', '(5)', '(7)', '(8)']
     """
     present = set(numbers)
     firsts, lasts = (sorted(n for n in present if n + side not in present) for side in (-1, 1))
-    return ["–".join(map(form.format, sorted({a, b}))) for a, b in zip(firsts, lasts, strict=True)]
+    shown = []
+    for first, last in zip(firsts, lasts, strict=True):
+        ends = [form.format(n) for n in sorted({first, last})]
+        shown += ["–".join(ends)] if last > first + 1 else ends
+    return shown

@@ -40,7 +40,7 @@ def collect(p: Term, products: list[Product]) -> Fact:
     fact = kernel.algebra(p > 0 if is_strict(products) else p >= 0, [(1, NEGATION), *products])
     if not is_zero(products):
         return fact
-    opposite = [(-term(weight), *factors) for weight, *factors in products]
+    opposite: list[Product] = [(-term(weight), *factors) for weight, *factors in products]
     return kernel.equate(fact, kernel.algebra(p <= 0, [(1, NEGATION), *opposite]))
 
 
@@ -169,7 +169,7 @@ class Signs:
         root = kernel.root_sign(radicand)
         if radicand.relation != ">":
             return root
-        certificate = [(1, NEGATION, root), (1, kernel.root_square(radicand)), (1, radicand)]
+        certificate: list[Product] = [(1, NEGATION, root), (1, kernel.root_square(radicand)), (1, radicand)]
         return kernel.algebra(Statement(root.term, ">"), certificate)
 
 

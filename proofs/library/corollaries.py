@@ -27,6 +27,7 @@ from proofs.translator import beta, decay, noise_variance, read, theta, x
 
 zeta = variable("ζ")
 ROOT_TWO = Fraction(99, 70)  # just above √2
+CLOSING = "Put in the values, and clear the denominators, which are positive."
 
 
 class Witnesses(NamedTuple):
@@ -44,6 +45,7 @@ def noise(rule: rules.Rule) -> Lemma:
     p = Lemma(
         f"The noise at the published settings, for the rule “{rule.name}”",
         [split_denominator(), adamw(rule), settings()],
+        "The choice of ε makes the noise no larger than the denominator's floor.",
     )
     values = [
         p.let(S0, K * (d * e2 + nu)),
@@ -57,7 +59,11 @@ def noise(rule: rules.Rule) -> Lemma:
 
 @cache
 def momentum() -> Lemma:
-    p = Lemma("A₀ and b at the published settings", [uncorrected.bound(), settings()])
+    p = Lemma(
+        "A₀ and b at the published settings",
+        [uncorrected.bound(), settings()],
+        "The fourth root of θ lies below its tangent at any point, and √β is at most that root.",
+    )
     p.suppose("ζ > 0", zeta > 0)
     first = p.let(A0, K * T2 * (4 + (1 + rho) * alpha * (1 + 2 * theta**2) / contraction))
     tangent = p.let(b, 1 + (3 * zeta + theta / zeta**3) / 4)
@@ -82,7 +88,7 @@ def close(p: Lemma, theorem: Theorem, witnesses: Witnesses, within: Sequence[Ter
 
 @cache
 def sharp() -> Lemma:
-    p = Lemma("Closing, for the published rule", [momentum(), noise(rules.THEOREM)])
+    p = Lemma("Closing, for the published rule", [momentum(), noise(rules.THEOREM)], CLOSING)
     chosen = Witnesses(
         (1 + 2 * omega) / 4,
         alpha / 5,
@@ -96,7 +102,7 @@ def sharp() -> Lemma:
 
 @cache
 def published() -> Lemma:
-    p = Lemma("The published constants", [sharp()])
+    p = Lemma("The published constants", [sharp()], "They are larger.")
     p.have("8 and 30", read(ADAMW.bound) >= G / K, p["final inequality"])
     p.have("λ‖x‖ < 1", (decay * abs(x) < 1).on(STEPS), p["decay stays small"])
     return p.states("8 and 30", "λ‖x‖ < 1")
@@ -104,7 +110,7 @@ def published() -> Lemma:
 
 @cache
 def low_noise() -> Lemma:
-    p = Lemma("Low noise", [published()])
+    p = Lemma("Low noise", [published()], "Here σ̂² is at its floor, so that α = γ.")
     p.given(ADAMW_LOW_NOISE, "low noise")
     floor = read(NOISE_FLOOR)
     size = p.have("size", abs(noise_variance - floor) <= floor - noise_variance, power=2)
@@ -119,7 +125,7 @@ def low_noise() -> Lemma:
 
 @cache
 def eps_outside() -> Lemma:
-    p = Lemma("Closing, with ε outside the root", [momentum(), noise(rules.EPS_OUTSIDE)])
+    p = Lemma("Closing, with ε outside the root", [momentum(), noise(rules.EPS_OUTSIDE)], CLOSING)
     share = omega / (1 + omega)
     close(
         p,
@@ -132,7 +138,7 @@ def eps_outside() -> Lemma:
 
 @cache
 def pytorch() -> Lemma:
-    p = Lemma("Closing, for PyTorch's rule", [corrected.bound(), noise(rules.PYTORCH)])
+    p = Lemma("Closing, for PyTorch's rule", [corrected.bound(), noise(rules.PYTORCH)], CLOSING)
     values = [
         p.let(A0, T2 * (6 * K + 2 * harmonic / alpha)),
         p.let(rho, 1),

@@ -44,6 +44,11 @@ def momentum() -> Lemma:
         "The momentum's error, with bias correction",
         [descent(), fresh_noise()],
         "The early steps average less noise, which costs a harmonic sum.",
+        opens=(
+            "Free settings, with bias correction",
+            "The plan is the same, but the corrected denominator can fall fast in the first steps. So S is "
+            "bounded by G and by the length of the path, X, for which the descent also pays.",
+        ),
     )
     empty = p.suppose("ι = 0", iota.equals(0))
     margin = p.let(mu, defined(GENERAL, symbols.mu))
@@ -155,7 +160,7 @@ def bound() -> Lemma:
 
 @cache
 def general() -> Lemma:
-    p = Lemma("Free settings, for PyTorch's rule", [adamw(rules.PYTORCH), bound()])
+    p = Lemma("Free settings, for PyTorch's rule", [adamw(rules.PYTORCH), bound()], "Take the least ν.")
     p.given(GENERAL, "S0", "tau")
     values = [p["S0"], p["tau"], p.let(nu, sqrt(d * noise_variance)), p["e₁"], p["e₂"]]
     for name in ("ν ≥ 0", "ν covers", "S₀ covers", "τ covers"):

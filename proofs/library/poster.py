@@ -25,6 +25,11 @@ def choices() -> Lemma:
         "The published choices, in units of T₂",
         [],
         "Every quantity is a power of ω times a unit, so that each bound becomes an inequality in ω alone.",
+        opens=(
+            "The published settings",
+            "These are a special case of the free settings. With ρ, r, t and u chosen as functions of "
+            "ω = √α, each condition and each bound is a polynomial inequality in ω between 0 and 1.",
+        ),
     )
     p.given(ADAMW, *ADAMW.hypotheses, *map(str, ADAMW.equations))
     root = p.let(omega, sqrt(alpha))
@@ -109,7 +114,9 @@ def limits() -> Lemma:
 @cache
 def settings() -> Lemma:
     """What the three rules share at the poster's settings."""
-    p = Lemma("The iterates and √β at the published settings", [descent(), limits()])
+    p = Lemma(
+        "The step and the iterates at the published settings", [descent(), limits()], "Put in the values."
+    )
     p.have("z = α/2", z.equals(alpha / 2), using=[p["z"], *units()])
     by = p["small iterates"] + DECAY * p["ω ≤ 1"]
     p.have("decay stays small", (decay * abs(x) < read(SMALL_ITERATES.rhs)).on(STEPS), by, [p["c"]])

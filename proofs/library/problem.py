@@ -11,7 +11,16 @@ from proofs.translator import F, L, a, gap, noise_variance, xi
 
 @cache
 def objective() -> Lemma:
-    p = Lemma("The objective and the noise")
+    p = Lemma(
+        "The objective and the noise",
+        [],
+        "The suppositions are what the assumptions give. The falls of f telescope.",
+        opens=(
+            "Descent",
+            "The aim is to bound G, the sum of the gradients' ℓ₁ norms. It is at most a mean of A, which "
+            "the descent of f pays for, and of S, the sum of the denominators.",
+        ),
+    )
     p.given(SGD, "positive L", "positive gap", "non-negative noise")
     p.given(
         SGD, "Lipschitz", "descent", "floor", "initial gap", "gradient size", "variance", "total variance"

@@ -46,7 +46,12 @@ def norms() -> Lemma:
 
 @cache
 def descent() -> Lemma:
-    p = Lemma("Descent for SGD", [objective()])
+    p = Lemma(
+        "Descent for SGD",
+        [objective()],
+        "Add up the descent inequality. The cross term has mean zero.",
+        opens=("SGD", "For comparison: the classical bound, and what an optimizer scores by never moving."),
+    )
     p.given(SGD, "x")
     p.suppose("η > 0", eta > 0)
     short = p.suppose("Lη ≤ 1", L * eta <= 1)
@@ -72,7 +77,11 @@ def descent() -> Lemma:
 
 @cache
 def tuned() -> Lemma:
-    p = Lemma("The tuned step", [descent(), norms()])
+    p = Lemma(
+        "The tuned step",
+        [descent(), norms()],
+        "The step balances the two terms, unless that would exceed 1/L.",
+    )
     p.given(SGD, "eta")
     (noisy,) = (read(y).named("N") for y in (1 / SGD.choices[symbols.eta]).args if y != symbols.L)
     top, excess = maximum(L, noisy), L - noisy
@@ -81,7 +90,6 @@ def tuned() -> Lemma:
         p.have("under", -excess <= abs(excess), power=2),
     )
     first, second = p.have("L ≤ max", top >= L, over / 2), p.have("other ≤ max", noisy <= top, under / 2)
-    p.have("max > 0", top > 0, first + L)
     both = p.have("max ≤ sum", abs(excess) <= L + noisy, power=2)
     p.meet("η > 0", using=[p["eta"]])
     p.meet("Lη ≤ 1", first / top, [p["eta"]])
@@ -98,7 +106,7 @@ def tuned() -> Lemma:
 
 @cache
 def frozen() -> Lemma:
-    p = Lemma("Standing still", [objective(), norms()])
+    p = Lemma("Standing still", [objective(), norms()], "f stays where it starts, and bounds the gradient.")
     p.given(FROZEN, "x", "eta")
     still = p.have("still", (a * s + L / 2 * s**2).equals(0), using=[p["x"], p["eta"]])
     level = p.induct("level", gap >= F, 1, [p["initial gap"]], 1, (p["descent"] - sum_i(still)).at(k - 1))

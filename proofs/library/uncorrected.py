@@ -40,7 +40,16 @@ b, r, t, contraction = map(read, (symbols.b, symbols.r, symbols.t, symbols.p))
 
 @cache
 def full_mass() -> Lemma:
-    p = Lemma("Without bias correction", [averages()])
+    p = Lemma(
+        "The masses stay full",
+        [averages()],
+        "An average of ones that starts at 1 stays there.",
+        opens=(
+            "Free settings, without bias correction",
+            "We bound the momentum's error, which gives A in terms of S. We then split the denominator into "
+            "noise and signal, which gives S in terms of A.",
+        ),
+    )
     full = p.suppose("ι = 1", iota.equals(1))
     for name, mass, rate in (("φ", m_mass, theta), ("ψ", v_mass, beta)):
         above = p.induct(f"{name} ≥ 1", mass >= 1, 0, [p[f"{name} starts"], full], rate, using=[p[name]])
@@ -136,7 +145,7 @@ def bound() -> Lemma:
 
 @cache
 def general() -> Lemma:
-    p = Lemma("Free settings, for the published rule", [adamw(rules.THEOREM), bound()])
+    p = Lemma("Free settings, for the published rule", [adamw(rules.THEOREM), bound()], "Take the least ν.")
     p.given(ADAMW_GENERAL, "S0")
     values = [p["S0"], p.let(nu, sqrt(d * (noise_variance + d * epsilon))), p["e₁"], p["e₂"], p["ι"]]
     for name in ("ν ≥ 0", "ν covers", "S₀ covers"):

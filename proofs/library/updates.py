@@ -17,6 +17,11 @@ def averages() -> Lemma:
         [],
         "The masses φ and ψ are the averages of the constant 1. They start at 0 with bias correction and "
         "at 1 without, so one argument serves every rule.",
+        opens=(
+            "Updates and iterates",
+            "Nothing is assumed of the gradients here. Each rule moves along M/D, a mean of the gradients "
+            "over a denominator. That ratio is at most R, which limits how far a weight can drift.",
+        ),
     )
     p.given(UPDATE_SIZE, "non-negative theta", "theta squared at most beta", "beta below 1", "alpha")
     p.suppose("ι ≥ 0", iota >= 0)
@@ -53,7 +58,6 @@ def denominator() -> Lemma:
         "One formula covers ε inside the root and √ε outside it.",
     )
     p.given(UPDATE_SIZE, "positive epsilon")
-    p.suppose("e₁ ≥ 0", e1 >= 0)
     p.suppose("e₂ ≥ 0", e2 >= 0)
     parts = p.suppose("e₁ + e₂", (e1 + e2).equals(e))
     p.suppose("D ≥ e₂", (e2 <= D).on(STEPS))
@@ -151,7 +155,7 @@ def iterates() -> Lemma:
 
 @cache
 def decayed_iterates() -> Lemma:
-    p = Lemma("The iterates under decay", [iterates()])
+    p = Lemma("The iterates under decay", [iterates()], "Keep the factor that the last lemma gave away.")
     p.given(ITERATE_BOUND, "positive decay")
     kept = p.sequence("Λ", 1, 1 - decay * eta, 0)
     claim = abs(x.at(k + 1)) <= kept * x1_max + (1 - kept) * R / decay
@@ -165,7 +169,7 @@ def decayed_iterates() -> Lemma:
 @cache
 def adamw(rule: Rule) -> Lemma:
     """The rule fits the pattern of the other lemmas. The match confirms that `rules.step` is line "rule"."""
-    p = Lemma(f"The rule “{rule.name}”", [update_size()])
+    p = Lemma(f"The rule “{rule.name}”", [update_size()], "The rule has the form that the lemmas suppose.")
     square = (beta * v.at(k - 1) + (1 - beta) * g**2) / v_mass
     radicand = square + epsilon if rule.epsilon_inside else square
     bottom = sqrt(radicand) if rule.epsilon_inside else sqrt(radicand) + e
@@ -180,7 +184,7 @@ def adamw(rule: Rule) -> Lemma:
 
     p.have("radicand's sign", radicand > 0 if rule.epsilon_inside else radicand >= 0, radicand)
     p.have("denominator's sign", bottom > 0, bottom)
-    for name in ("ι ≥ 0", "ι ≤ 1", "e₁ ≥ 0", "e₂ ≥ 0", "e₁ + e₂", "D ≥ e₂"):
+    for name in ("ι ≥ 0", "ι ≤ 1", "e₂ ≥ 0", "e₁ + e₂", "D ≥ e₂"):
         p.meet(name, using=values)
     p.meet("radicand", using=[*values, p["V"], p["v"]])
     same = p.have("direction", U.equals(M / D), using=[*values, p["M"], p["m"]])

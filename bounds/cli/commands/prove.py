@@ -18,15 +18,11 @@ def prove(
     json: options.Json = False,
 ) -> None:
     """Check the proof of every theorem that is marked as proved."""
-    from bounds.calculator.reading import NON_NEGATIVE, read
     from proofs import paper, report
 
     if latex and json:
         raise InputError("latex", "cannot be combined with --json")
-    if constants:
-        result = report.check_constants(*(read("constants", text, NON_NEGATIVE) for text in constants))
-    else:
-        result = report.check_all()
+    result = report.check_constants(*constants) if constants else report.check_all()
     if json:
         print_json(result.to_dict())
     elif latex and result.proved:
