@@ -16,8 +16,9 @@ from bounds.statements import Theorem, rules, symbols
 from bounds.statements.general import ADAMW_GENERAL
 from bounds.statements.poster import ADAMW_SHARP
 from proofs import kernel
+from proofs.conclusion import Closer, Proof, conclude
 from proofs.kernel import Fact
-from proofs.lemma import Closer, Lemma, Proof, Stuck, conclude
+from proofs.lemma import Lemma, Stuck
 from proofs.library import corollaries
 from proofs.library.notation import G, alpha
 from proofs.library.poster import DECAY, omega

@@ -11,8 +11,9 @@ from bounds.display import notation
 from bounds.display.notation import escape_latex
 from bounds.statements import Assumption, Theorem
 from proofs.certificates import Derivation, Polynomial
+from proofs.conclusion import Proof
 from proofs.frame import ASSUMPTIONS, FRAME
-from proofs.lemma import Lemma, Line, Proof
+from proofs.lemma import Lemma, Line
 from proofs.printing import Printer, span
 from proofs.report import STANDING, TRUSTED, place, runs
 from proofs.terms import ALWAYS, ONE, STEPS, ZERO, Term
@@ -164,7 +165,8 @@ class _Paper:
 
     def _reason(self, line: Line) -> str:
         if line.kind == "cases":
-            return f"{_lemmas(self.lemmas.index(branch) + 1 for branch in line.why)}, which cover every case."
+            branches = _lemmas(self.lemmas.index(branch) + 1 for branch in line.why)
+            return f"By {branches}. The ranges cover every case, and the other suppositions are met there."
         if line.kind == "equate":
             return f"The margin is both ${self.printer(line.why[0])}$ and ${self.printer(-line.why[1])}$."
         if line.kind == "induct":

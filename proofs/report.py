@@ -11,7 +11,8 @@ from bounds.display import notation
 from bounds.display.document import Code, Document, Heading, Line, Table
 from bounds.statements import THEOREMS, Theorem, symbols
 from proofs import library
-from proofs.lemma import Lemma, Proof, Stuck
+from proofs.conclusion import Proof
+from proofs.lemma import Lemma, Stuck
 from proofs.terms import Refused
 
 TRUSTED = (

@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 from bounds.statements import THEOREMS, Theorem
 from bounds.statements.rules import Rule
-from proofs.lemma import Lemma, Proof, conclude
+from proofs.conclusion import Proof, conclude
+from proofs.lemma import Lemma
 from proofs.library import corollaries, corrected, sgd, uncorrected, updates
 from proofs.terms import require
 

@@ -11,7 +11,8 @@ import pytest
 import sympy
 
 from bounds.statements import THEOREMS, rules, symbols
-from proofs.lemma import Lemma, conclude
+from proofs.conclusion import conclude
+from proofs.lemma import Lemma
 from proofs.paper import latex
 from proofs.printing import Printer
 from proofs.terms import Term, sqrt, term, variable

@@ -106,6 +106,7 @@ def test_only_exact_numbers_enter(number):
         lambda: x.at(K - k),
         lambda: x.at(k + Fraction(1, 2)),
         lambda: 0 <= x <= 1,
+        lambda: terms.Statement(x, "≤"),
         lambda: kernel.assume(x == g),
         lambda: variable("z", Reach(time=-1)),
         lambda: variable("z", Reach(True, True, -0.5)),

@@ -10,7 +10,8 @@ import sympy
 from bounds.statements import THEOREMS, Assumption, rules
 from bounds.statements import symbols as s
 from proofs import kernel
-from proofs.lemma import Lemma, conclude
+from proofs.conclusion import conclude
+from proofs.lemma import Lemma
 from proofs.terms import STEPS, Refused, Span
 from proofs.translator import L, Match, claims, conditions, gap, givens, read, run, v_mass, x
 
