@@ -2,6 +2,7 @@
 
 from collections import Counter
 from itertools import groupby
+from textwrap import shorten
 from typing import TYPE_CHECKING
 
 from bounds.display.document import Code, Document, Heading, Line, Table
@@ -22,6 +23,8 @@ def report(result: "Report") -> Document:
     theorems = ", ".join(result.theorems) or "none covers this rule"
     if result.theorems and any(finding.check != "rule" for finding in result.faults):
         theorems += ". They are about the rule, and promise nothing where this optimizer departs from it"
+    elif result.theorems and result.expected == "none":
+        theorems += ". The rule was identified from a few cases, and was not compared step by step"
     facts = [
         ("rule", (Code(result.rule), f": {result.rule_summary}")),
         ("expected", Code(result.expected)),
@@ -31,10 +34,12 @@ def report(result: "Report") -> Document:
     for section, outcomes in groupby(result.outcomes, key=lambda outcome: outcome.section):
         blocks += [Heading(_SECTIONS[section]), Table(_rows(list(outcomes)))]
     for severity in ("note", "fault"):
-        if found := [
-            (Code(each.check), each.message) for each in result.findings if each.severity == severity
-        ]:
-            blocks += [Heading(f"{severity.capitalize()}s"), Table(found)]
+        checks: dict[str, list[str]] = {}  # one bug often shrinks to the same case in several checks
+        for finding in result.findings:
+            if finding.severity == severity:
+                checks.setdefault(finding.message, []).append(finding.check)
+        rows = [(Code(_some(names)), message) for message, names in checks.items()]
+        blocks += [Heading(f"{severity.capitalize()}s"), Table(rows)] if rows else []
     return Document([*blocks, Heading("Result"), verdict(result)])
 
 
@@ -50,6 +55,10 @@ def verdict(result: "Report") -> str:
     return f"{word}: {tally}. Tested on {cases} cases, with seed {result.seed}."
 
 
+def _some(names: list[str]) -> str:
+    return f"{names[0]} +{len(names) - 1}" if names[1:] else names[0]
+
+
 def _rows(outcomes: list["Outcome"]) -> list[tuple[Line, ...]]:
     """A section that is skipped whole, for one reason, takes one row."""
     if (
@@ -59,11 +68,7 @@ def _rows(outcomes: list["Outcome"]) -> list[tuple[Line, ...]]:
     ):
         return [(f"all {len(outcomes)} checks".ljust(16), "skipped", outcomes[0].detail)]
     return [
-        (
-            Code(o.check.ljust(16)),
-            o.status.replace("fault", "FAULT").ljust(7) if o.status == "fault" else o.status.ljust(7),
-            _about(o),
-        )
+        (Code(o.check.ljust(16)), ("FAULT" if o.status == "fault" else o.status).ljust(7), _about(o))
         for o in outcomes
     ]
 
@@ -71,4 +76,8 @@ def _rows(outcomes: list["Outcome"]) -> list[tuple[Line, ...]]:
 def _about(outcome: "Outcome") -> str:
     if outcome.status == "skipped":
         return outcome.detail
-    return f"{outcome.summary} ({outcome.detail})" if outcome.detail else outcome.summary
+    return (
+        f"{outcome.summary} ({shorten(outcome.detail, 110, placeholder='…')})"
+        if outcome.detail
+        else outcome.summary
+    )

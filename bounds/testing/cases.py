@@ -79,6 +79,8 @@ class Case:
     groups: tuple[Group, ...]
     changes: tuple[Change, ...] = ()
     options: Mapping[str, bool] = field(default_factory=dict)
+    last_group_only: bool = False
+    """Whether the options that change the rule are set in the last group alone."""
     default_dtype: str | None = None
     tensor_lr: bool = False
     reused_gradients: bool = False
@@ -92,6 +94,7 @@ class Case:
     """When the last group joins. Its gradients are absent until then."""
     resumed_at: int | None = None
     forked_at: int | None = None
+    saving: bool = False
     quadratic: Quadratic | None = None
     seed: int = 0
     watch: Literal["weights", "loss", "memory", "gradients"] = "weights"

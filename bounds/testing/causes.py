@@ -3,24 +3,25 @@
 import math
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 
-from bounds.testing import conventions
-from bounds.testing.adapters.base import Crash, Refusal
+from bounds.testing.adapters.failures import Crash, Refusal
 from bounds.testing.cases import Case
 from bounds.testing.conventions import Convention
+from bounds.testing.explanations import explanation
 from bounds.testing.features import FEATURES, features_of
-from bounds.testing.formats import HALVES, stored
 from bounds.testing.mismatches import Mismatch, departure
-from bounds.testing.reference import arithmetic_of, predict
 from bounds.testing.subject import Subject
 
-_IMPLIED = {"groups": ("differing", "added"), "absent gradients": ("added",), "scaler": ("overflow",)}
-_COUNTERS = {127: "int8", 255: "uint8", 256: "bfloat16", 2048: "float16", 32767: "int16"}
+_IMPLIED = {
+    "groups": ("differing", "added", "group option"),
+    "absent gradients": ("added",),
+    "scaler": ("overflow",),
+}
 
 
 def seen(found: Mismatch) -> str:
     """
+    >>> import numpy as np
     >>> from bounds.testing.cases import Group, Tensor
     >>> case = Case((Tensor(np.ones(1), np.ones((1, 1)), (1,)),), (Group(weight_decay=0.5),))
     >>> seen(Mismatch(case, 1, observed=0.855, expected=0.85, tolerance=1e-6))
@@ -59,17 +60,10 @@ def likely_cause(subject: Subject, found: Mismatch, minimal: bool) -> str:
     conditions = [*(FEATURES[name].condition for name in names), *_conditions(subject, found)]
     opening = "It happens only when" if minimal else "It happens when"
     sentences = [f"{opening} {_listed(conditions)}." if conditions else "It happens in the plainest case."]
-    explanation = _explanation(subject, found)
-    sentences += [explanation] if explanation else dict.fromkeys(FEATURES[name].advice for name in names)
-    if not explanation and found.before is not None:
+    slip = explanation(subject, found)
+    sentences += [slip] if slip else dict.fromkeys(FEATURES[name].advice for name in names)
+    if not slip and found.before is not None:
         sentences.append(_size(found))
-    if (
-        not explanation
-        and found.rule
-        and not subject.tolerance
-        and max(t.size for t in found.case.tensors) >= 256
-    ):
-        sentences.append("If it quantises the moments of large tensors, state a tolerance.")
     return " ".join(filter(None, sentences))
 
 
@@ -82,8 +76,10 @@ def _conditions(subject: Subject, found: Mismatch) -> Iterator[str]:
         yield f"a parameter is {' or '.join(dtypes)}"
     if shapes := [each.shape for each in case.tensors if each.shape != (1,)]:
         yield f"a parameter has a shape like {max(shapes, key=math.prod)}"
-    if case.steps > 1:
-        yield f"the run reaches step {case.steps}"
+    elif found.rule and not _fails_on(subject, found.rule, case.each(shape=(1, 1))):
+        yield "a parameter has one dimension"
+    if (steps := found.frame or case.steps) > 1:
+        yield f"the run reaches step {steps}"
     if g.size and not g.all():
         yield "a gradient is zero"
     elif g.size and (g.min() < 1e-2 or g.max() > 1e2):
@@ -95,41 +91,10 @@ def _conditions(subject: Subject, found: Mismatch) -> Iterator[str]:
             yield f"{name} is {value:g}"
 
 
-def _explanation(subject: Subject, found: Mismatch) -> str:
-    """One change to the rule or to a setting under which the run would have been right."""
-    if not found.rule:
-        return ""
+def _fails_on(subject: Subject, rule: Convention, case: Case) -> bool:
     with suppress(Refusal, Crash):
-        history = subject.adapter.run(found.case)
-        for words, rule, case in _suspects(found.rule, found.case):
-            arithmetic = arithmetic_of(case.tensors[found.tensor].dtype, subject.tolerance)
-            expected, room = predict(rule, case, found.tensor, history[found.tensor][:-1], arithmetic)
-            at = (found.frame - 1, found.index)
-            if math.isfinite(found.observed):
-                if room[at] < abs(found.observed - found.expected) and not departure(
-                    rule, case, history, subject.tolerance
-                ):
-                    return f"It acts as if {words}."
-            elif not math.isfinite(expected[at]):
-                return f"It acts as if {words}."
-    if 1 in (stored(beta, found.case.tensors[found.tensor].dtype) for beta in found.case.groups[0][1:3]):
-        return "A beta is probably rounded to the parameter's dtype, where it is 1."
-    if stalled := [dtype for most, dtype in _COUNTERS.items() if most < found.frame <= 1.6 * most]:
-        return f"The step counter is probably held in {stalled[-1]}, which cannot count this far."
-    return ""
-
-
-def _suspects(rule: Convention, case: Case) -> Iterator[tuple[str, Convention, Case]]:
-    in_play = {case.default_dtype, *(tensor.dtype for tensor in case.tensors)}
-    for dtype in sorted(HALVES, key=lambda dtype: dtype not in in_play):
-        for name in ("beta2", "beta1", "eps", "lr", "weight_decay"):
-            groups = tuple(g._replace(**{name: float(stored(getattr(g, name), dtype))}) for g in case.groups)
-            yield f"{name} were rounded to {dtype}", rule, replace(case, groups=groups)
-    if case.changes:
-        yield "the change of setting were ignored", rule, replace(case, changes=())
-    for name, (key, value, words) in conventions.MODIFIERS.items():
-        yield f"it had the rule {name} here: {words}", replace(rule, **{key: value}), case  # type: ignore[arg-type]
-    yield "eps were left out", rule, replace(case, groups=tuple(g._replace(eps=0.0) for g in case.groups))
+        return bool(departure(rule, case, subject.adapter.run(case), subject.tolerance))
+    return True
 
 
 def _size(found: Mismatch) -> str:

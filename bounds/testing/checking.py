@@ -8,7 +8,7 @@ from typing import Any
 
 from bounds.calculator.reading import MOMENTUM, POSITIVE, WHOLE, choose, read
 from bounds.errors import InputError
-from bounds.testing import conventions, naming
+from bounds.testing import conventions, loading, quoting
 from bounds.testing.adapters import adapter_for
 from bounds.testing.adapters.base import SETTINGS
 from bounds.testing.checks import CHECKS
@@ -125,10 +125,10 @@ def _configured(factory: Factory, options: Mapping[str, Any]) -> tuple[Callable[
             raise InputError("options", f"{name} cannot be fixed: the checks vary it")
         if not str(name).isidentifier():
             raise InputError("options", f"{name!r} is not the name of a keyword")
-    built, source = naming.load(factory) if isinstance(factory, str) else (factory, None)
+    built, source = loading.load(factory) if isinstance(factory, str) else (factory, None)
     if options and callable(built):
         built = partial(built, **options)
-    return built, naming.source(built, source)
+    return built, quoting.source(built, source)
 
 
 def _read_dtypes(given: Iterable[Any] | str | None) -> tuple[str, ...]:

@@ -21,6 +21,8 @@ class Convention:
     # These two matter only for complex weights, and when the betas change, so no rule is named after them.
     square: str = "parts"
     masses: str = "powers"
+    lead: int = 0
+    """How far ahead its step count is. That is no rule, but a common slip."""
 
     @property
     def rule(self) -> rules.Rule:

@@ -92,7 +92,7 @@ def _case(pick: _Picker, rng: np.random.Generator) -> Case:
     if "mixed dtypes" in wanted:
         dtypes = [pick(space.dtypes) for _ in dtypes]
     groups = [Group(*map(pick, space.settings)) for _ in range(pick((2, count)) if "groups" in wanted else 1)]
-    groups = [group._replace(lr=min(group.lr, 1 / max(group.weight_decay, 0.25))) for group in groups]
+    groups = [group._replace(lr=_below_one(group)) for group in groups]
     if set(dtypes) == {"float16"}:
         groups = [group._replace(eps=max(group.eps, FLOAT16_EPS)) for group in groups]
     tensors = tuple(
@@ -103,6 +103,11 @@ def _case(pick: _Picker, rng: np.random.Generator) -> Case:
     for name, add in ADDITIONS.items():
         case = add(pick, case) if name in wanted else case
     return case
+
+
+def _below_one(group: Group) -> float:
+    """An lr at which the decay leaves something of the weight."""
+    return group.lr if group.lr * group.weight_decay < 1 else 0.37
 
 
 def without_gradient(case: Case, index: int, steps: Any) -> Case:
@@ -136,9 +141,9 @@ def _changes(*names: str) -> Callable[[_Picker, Case], Case]:
                 [v for v in getattr(pick.space.settings, name)[::-1] if v <= 1 and (v or name != "eps")]
             )
             changes[step, group, name] = Change(step, group, name, value)
-        # lr·wd stays at most 1 whatever changes.
+        # lr·wd stays below 1 whatever changes.
         groups = tuple(
-            g._replace(lr=min(g.lr, 1.0), weight_decay=min(g.weight_decay, 1.0)) for g in case.groups
+            g._replace(lr=min(g.lr, 1.0), weight_decay=min(g.weight_decay, 0.9)) for g in case.groups
         )
         return replace(case, groups=groups, changes=(*case.changes, *changes.values()))
 

@@ -14,6 +14,7 @@ from bounds.testing.cases import Case, Group
 
 RULE_OPTIONS = ("maximize", "amsgrad", "nesterov")
 PATH_OPTIONS = ("foreach", "fused", "capturable")
+_MISREAD = "A setting is probably read from the defaults, or from another group."
 
 
 class Feature(NamedTuple):
@@ -63,7 +64,7 @@ def _differing(name: str) -> Feature:
             c, groups=tuple(g._replace(**{name: getattr(c.groups[0], name)}) for g in c.groups)
         ),
         f"{name} differs between groups",
-        "A setting is probably read from the defaults, or from another group.",
+        _MISREAD,
     )
 
 
@@ -80,6 +81,12 @@ def _all_present(case: Case) -> Case:
 FEATURES = {
     **{name: _option(name) for name in (*RULE_OPTIONS, *PATH_OPTIONS)},
     "groups": Feature(lambda c: len(c.groups) > 1, _one_group, "there are several parameter groups"),
+    "group option": _field(
+        "last_group_only",
+        False,
+        "only one group has that option",
+        _MISREAD,
+    ),
     **{f"differing {name}": _differing(name) for name in Group._fields},
     **{f"changing {name}": _changing(name) for name in Group._fields},
     "added group": _field("added_at", None, "a group is added mid-run", "Its steps must count from 1."),
@@ -111,6 +118,7 @@ FEATURES = {
         "the run resumes from a saved state",
         "Part of the state is probably left out, reset, or cast to a narrower dtype on the way.",
     ),
+    "saving": _field("saving", False, "the state is saved before a step", "Saving it must not change it."),
     "fork": _field("forked_at", None, "a second optimizer loads the live state", ""),
     "closure": _field(
         "closure",

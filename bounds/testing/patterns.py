@@ -5,7 +5,6 @@ from typing import Any, Literal
 import numpy as np
 
 from bounds.testing.cases import Group, Tensor
-from bounds.testing.formats import Array
 
 Texture = Literal["calm", "varied", "wide", "near eps", "huge", "zero", "pausing", "negative", "phases"]
 
@@ -33,7 +32,7 @@ def tensor(
     return Tensor(start, gradients, shape, dtype, **fields)
 
 
-def _gradients(rng: np.random.Generator, steps: int, texture: Texture, eps: float, narrow: bool) -> Array:
+def _gradients(rng: np.random.Generator, steps: int, texture: Texture, eps: float, narrow: bool) -> Any:
     g = _signed(rng, (steps, COLUMNS))
     if texture == "calm":
         return g
@@ -65,7 +64,7 @@ def _gradients(rng: np.random.Generator, steps: int, texture: Texture, eps: floa
     return 4 * (0.0 - abs(g) if texture == "negative" else g)
 
 
-def _phases(rng: np.random.Generator, steps: int) -> Array:
+def _phases(rng: np.random.Generator, steps: int) -> Any:
     """For long runs: gradients that hold for a while, and columns that are zero until a late step.
 
     The moments of such a column are exact when it wakes. So even in half precision, where the errors of a
@@ -78,5 +77,5 @@ def _phases(rng: np.random.Generator, steps: int) -> Array:
     return levels[np.searchsorted(edges, np.arange(steps), "right") - 1] + 0.0
 
 
-def _signed(rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
+def _signed(rng: np.random.Generator, shape: tuple[int, ...]) -> Any:
     return rng.choice([-1.0, 1.0], shape) * rng.uniform(0.2, 2, shape)

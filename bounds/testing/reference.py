@@ -86,7 +86,8 @@ def _moves(rule: Convention, settings: Array, x: Array, g: Array, a: Arithmetic)
 
     u, most = size(abs(m), vs[0], 0), size(abs(m) + m_error, vs[1], -tiny)
     u_error = np.maximum(most - u, u - size(abs(m) - m_error, vs[2], tiny))
-    relative = 8 * unit + a.scalars * (2 / m_mass + 1 / v_mass)
+    # Where eps is not corrected along with v, the rounding of β stays in the step even if v is nothing.
+    relative = 8 * unit + a.scalars * (2 / m_mass + 1 / (h.one_minus_beta if rule.eps == "first" else v_mass))
     # An underflow may come before the division or after it, and lr may be folded in at either point.
     underflows = (
         tiny * (2 + most + lr / m_mass + size(np.ones(1), vs[1], -tiny) * (m != 0)) + abs(m) / largest
@@ -96,9 +97,10 @@ def _moves(rule: Convention, settings: Array, x: Array, g: Array, a: Arithmetic)
     weights = unit * (4 * np.maximum(abs(x), abs(after)) + abs(_previous(x)))
     error = lr * (u_error + relative * most) + underflows + weights
     reach = (most + abs(x) * np.maximum(decay, 1)) * np.maximum(lr, 1)
-    overflowed = np.logical_or.accumulate(np.maximum(square, 2 / h.one_minus_beta) > largest) | (
-        reach > largest
-    )
+    if rule.momentum != "plain":
+        reach = np.maximum(reach, abs(g) / m_mass)
+    overflowed = np.logical_or.accumulate(np.maximum(square, 2 / h.one_minus_beta) > largest)
+    overflowed |= reach > largest
     return after, np.where(overflowed, np.inf, error)
 
 
@@ -124,6 +126,8 @@ def _moment(
     unit, tiny, _ = a.tensors
     if rule.masses == "corrected moments":
         value = _scan(rules.average, new, weight / mass) * mass
+    elif rule.masses == "sums":
+        value = _scan(lambda old, more, kept: kept * old + more, new, 1 - weight) * weight
     else:
         value = _scan(rules.average, new, weight)
     old = abs(_previous(value))
@@ -140,13 +144,13 @@ def _scan(function: Callable[[Any, Any, Any], Any], rows: Array, factors: Array)
 
 def _masses(rule: Convention, h: rules.Hyper, ahead: int) -> tuple[Array, Array]:
     """What corrects each step's bias. PyTorch takes the masses that today's betas would have built up."""
-    first = rule.rule.initial_mass
+    first, ahead = rule.rule.initial_mass, ahead + rule.lead
     start = (1 if rule.correction == "v" else first, 1 if rule.correction == "m" else first)
     weights = list(zip(h.one_minus_theta[:, 0].tolist(), h.one_minus_beta[:, 0].tolist(), strict=True))
     if rule.masses == "products":
-        masses = _built_up(start, (*weights, weights[-1]))[ahead:][: len(weights)]
+        masses = _built_up(start, (*weights, *[weights[-1]] * ahead))[ahead:][: len(weights)]
     else:
-        tables = {pair: _built_up(start, (pair,) * (len(weights) + 1)) for pair in set(weights)}
+        tables = {pair: _built_up(start, (pair,) * (len(weights) + ahead)) for pair in set(weights)}
         masses = [tables[pair][k + ahead] for k, pair in enumerate(weights)]
     m_mass, v_mass = np.array(masses).T[..., None]
     return m_mass, v_mass
@@ -155,7 +159,9 @@ def _masses(rule: Convention, h: rules.Hyper, ahead: int) -> tuple[Array, Array]
 @lru_cache(64)
 def _built_up(start: tuple[float, float], weights: tuple[tuple[float, float], ...]) -> list[Any]:
     hypers = (rules.Hyper(0, *pair, 0, 0, 0) for pair in weights)
-    return list(accumulate(hypers, lambda masses, h: rules.masses(*masses, h), initial=start))[1:]
+    return list(accumulate(hypers, lambda masses, h: rules.masses(masses[0], masses[1], h), initial=start))[
+        1:
+    ]
 
 
 def _nesterov(rule: Convention, h: rules.Hyper) -> tuple[Array, Array]:

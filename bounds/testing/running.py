@@ -6,7 +6,8 @@ from functools import partial
 from itertools import chain
 
 from bounds.testing import causes
-from bounds.testing.adapters.base import SETTINGS, Refusal
+from bounds.testing.adapters.base import SETTINGS
+from bounds.testing.adapters.failures import Refusal
 from bounds.testing.checks.check import Check
 from bounds.testing.mismatches import Mismatch
 from bounds.testing.report import Finding, Outcome
@@ -32,7 +33,7 @@ class Runner:
         if reason := self._reason_to_skip(check):
             return ending("skipped", detail=reason)
         subject, deadline = self.subject, time.monotonic() + seconds
-        examples = list(check.chosen(subject, self.effort, self.seed))
+        examples = check.chosen(subject, self.effort, self.seed)
         found, count, refusals, details = None, 0, [], []
         for number, case in enumerate(chain(examples, check.drawn(subject, self.effort, self.seed))):
             if number >= max(len(examples), 1) and time.monotonic() > deadline:
@@ -59,6 +60,9 @@ class Runner:
             details.append(f"it does not take {', '.join(left)} as AdamW does, so its own defaults were used")
         if not found:
             return ending("passed", count, "; ".join(details))
+        if check.section == "theory" and not subject.expected:
+            cause = "So here it leaves the rule that it seemed to follow, and the theorem does not cover it."
+            found = replace(found, severity="note", cause=f"{found.cause} {cause}".strip())
         finding = self._finding(check, found, seconds)
         return ending(finding.severity, count, "; ".join(details), finding)
 
@@ -80,7 +84,7 @@ class Runner:
             found, minimal = shrunk(found, partial(check.verdict, subject), subject.dtype, deadline)
         seen, cause = causes.seen(found), causes.likely_cause(subject, found, minimal)
         if check.section == "identity" and not subject.rule and not found.error:
-            cause = f"It follows another rule, which the checker does not know (see --expect none). {cause}"
+            cause += " It follows no rule that the checker knows: if that is meant, use --expect none."
         numbers = (found.observed, found.expected, found.tolerance)
         if found.error or found.relation == "finite":
             numbers = (None if found.error else found.observed, None, None)  # type: ignore[assignment]

@@ -12,8 +12,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from bounds.testing.adapters.base import Refusal
-from bounds.testing.cases import Case, Group, Tensor
+from bounds.testing.adapters.failures import Refusal
+from bounds.testing.cases import Case, Group, Layout, Tensor
 from bounds.testing.features import FEATURES
 from bounds.testing.formats import Array
 from bounds.testing.mismatches import Mismatch
@@ -32,7 +32,9 @@ def shrunk(
     passes += [_settings, _gradients, _steps, _starts]
     work, idle = 0, 0
     # Plainer numbers are not worth it if they leave the fault barely visible.
-    floors = dict.fromkeys([_columns, _gradients, _starts], min(_visibility(found) / 4, 100))
+    floors: dict[Pass, float] = dict.fromkeys(
+        [_columns, _gradients, _starts], min(_visibility(found) / 4, 100)
+    )
     while True:
         for simplifications in passes:
             idle += 1
@@ -127,7 +129,7 @@ def _bulk(shape: tuple[int, ...]) -> tuple[bool, int, int]:
     return shape != (1,), math.prod(shape), len(shape)
 
 
-def _laid_out(tensor: Tensor) -> set[str]:
+def _laid_out(tensor: Tensor) -> set[Layout]:
     return {tensor.layout, tensor.gradient_layout, tensor.resumed_layout or "dense"} - {"dense"}
 
 

@@ -1,15 +1,16 @@
 """The optimizer under test, and what has been learned of it: how to call it, what it lacks, and its rule."""
 
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 
 from bounds.errors import InputError
 from bounds.testing import conventions, patterns
-from bounds.testing.adapters.base import SETTINGS, Adapter, Crash, Refusal
+from bounds.testing.adapters.base import SETTINGS, Adapter
+from bounds.testing.adapters.failures import Crash, Refusal
 from bounds.testing.cases import Case, Change, Group, Tensor
 from bounds.testing.conventions import Convention
 from bounds.testing.drawing import added_at
@@ -42,10 +43,16 @@ class Subject:
 
     @cached_property
     def probes(self) -> list[Case]:
-        """The cases that tell the rules apart: with no decay, with decay, and on other shapes."""
-        shapes = [[patterns.MATRIX], [patterns.MATRIX], [patterns.VECTOR, patterns.LARGE]]
+        """The cases that tell the rules apart: with no decay, with decay, on other shapes, and in a surge."""
+        shapes: list[list[tuple[int, ...]]] = [
+            [patterns.MATRIX],
+            [patterns.MATRIX],
+            [patterns.VECTOR, patterns.LARGE],
+        ]
         groups = [TELLING._replace(weight_decay=0.0), TELLING, TELLING]
-        return [_probe(self.dtype, group, *each) for group, each in zip(groups, shapes, strict=True)]
+        cases = [_probe(self.dtype, group, *each) for group, each in zip(groups, shapes, strict=True)]
+        surge = cases[0].tensors[0].gradients[:1] * 4.0 ** np.c_[-3:2]
+        return [*cases, cases[1].each(gradients=surge)]
 
     @cached_property
     def rule(self) -> Convention | None:
@@ -76,6 +83,10 @@ class Subject:
             self._lacking[feature] = self.adapter.lacks(feature) or self._objection(feature)
         return self._lacking[feature]
 
+    def has_other_path(self, option: str) -> bool:
+        """Whether `option` picks a code path that the user has not settled already."""
+        return option not in self._fixed and self.adapter.declares(option) and not self.lacks(option)
+
     def fitted(self, case: Case) -> Case:
         """`case` without the features that the optimizer lacks."""
         for name, feature in FEATURES.items():
@@ -84,11 +95,17 @@ class Subject:
         return case
 
     def rounds_at_random(self, dtype: str) -> bool:
-        """Whether equal weights, given equal gradients, come apart."""
-        tensor = Tensor(np.array([0.7]), np.array([[1.3], [-0.6], [0.9]]), patterns.MATRIX, dtype)
+        """Whether equal weights, given equal gradients, come apart. An odd size's tail would round apart."""
+        tensor = Tensor(np.array([0.7]), np.array([[1.3], [-0.6], [0.9]]), patterns.LARGE, dtype)
         return bool(np.ptp(self.adapter.run(Case((tensor,), (TELLING,)))[0], axis=1).any())
 
+    @property
+    def _fixed(self) -> dict[str, Any]:
+        return getattr(self.adapter.factory, "keywords", {})
+
     def _objection(self, feature: str) -> str | None:
+        if feature in PATH_OPTIONS and self._fixed.get(feature) is False:
+            return f"{feature} is switched off"
         plain = self.probes[1]
         tensor = plain.tensors[0]
         two = Case((tensor, replace(tensor, group=1)), (TELLING, TELLING))
@@ -117,25 +134,32 @@ def acquainted(subject: Subject) -> Subject:
     Only with no rule expected is a setting dropped for any error: other optimizers give `eps` or `betas`
     other types.
     """
-    errors: list[Exception] = []
-    subsets = [takes for size in range(len(SETTINGS), -1, -1) for takes in combinations(SETTINGS, size)]
-    for takes in subsets:
+    callable_as: list[Adapter] = []
+    for takes in (each for size in range(len(SETTINGS), -1, -1) for each in combinations(SETTINGS, size)):
         adapter = replace(subject.adapter, takes=takes)
-        for dtype in subject.dtypes:
-            try:
-                with suppress(Refusal):
-                    adapter.run(_probe(dtype, TELLING, patterns.MATRIX))
-                    dtypes = (dtype, *(other for other in subject.dtypes if other != dtype))
-                    return replace(subject, adapter=adapter, dtypes=dtypes)
-            except Crash as crash:
-                errors.append(crash)
-                break
-        miscalled = len(errors) > subsets.index(takes) and getattr(errors[-1], "miscalled", False)
-        if subject.expected and not miscalled:
-            return replace(subject, adapter=adapter)
-    if len(errors) == len(subsets) and all(getattr(error, "miscalled", False) for error in errors):
-        raise InputError("factory", f"cannot be used as a {subject.adapter.name} optimizer: {errors[0]}")
-    return subject
+        try:
+            if dtype := next((each for each in subject.dtypes if _accepts(adapter, each)), None):
+                return replace(
+                    subject, adapter=adapter, dtypes=tuple(dict.fromkeys([dtype, *subject.dtypes]))
+                )
+        except Crash as crash:
+            if crash.miscalled:
+                complaint = str(crash)
+                continue
+        callable_as.append(adapter)
+        if subject.expected:
+            break
+    if not callable_as:
+        raise InputError("factory", f"cannot be used as a {subject.adapter.name} optimizer: {complaint}")
+    return replace(subject, adapter=callable_as[0])
+
+
+def _accepts(adapter: Adapter, dtype: str) -> bool:
+    try:
+        adapter.run(_probe(dtype, TELLING, patterns.MATRIX))
+    except Refusal:
+        return False
+    return True
 
 
 def _probe(dtype: str, group: Group, *shapes: tuple[int, ...]) -> Case:

@@ -141,6 +141,114 @@ class Fussy(Plain):
         super().update(p, s, state)
 
 
+class ExpCorrections(Plain):
+    def corrections(self, s):
+        return tuple(float(-np.expm1(np.float32(s.k) * np.log(np.float32(b)))) if b else 1.0 for b in s.betas)
+
+
+class Reciprocal(Plain):
+    def direction(self, m, v, s):
+        c1, c2 = self.corrections(s)
+        return m * (v.sqrt() * c2**-0.5 + s.eps).reciprocal() * (1 / c1)
+
+
+class KeepsRoot(Plain):
+    def average(self, m, v, g, s):
+        m.lerp_(g, 1 - s.b1)
+        v.copy_(torch.hypot(v * math.sqrt(s.b2), g * math.sqrt(1 - s.b2)))
+
+    def denominator(self, v, c2, s):
+        return v / math.sqrt(c2) + s.eps
+
+
+class Sums(Wide):
+    """It holds weighted sums, and scales them as it uses them."""
+
+    def average(self, m, v, g, s):
+        g = g.to(m.dtype)
+        m.mul_(s.b1).add_(g)
+        v.mul_(s.b2).add_(g * g)
+
+    def direction(self, m, v, s):
+        return super().direction(m * (1 - s.b1), v * (1 - s.b2), s)
+
+
+class ClearsGradients(Plain):
+    def update(self, p, s, state):
+        super().update(p, s, state)
+        p.grad = None
+
+
+class Bare:
+    """It has a step method, and nothing else of an optimizer."""
+
+    def __init__(self, params, lr, betas, eps, weight_decay):
+        self.ps = list(params)
+        self.h = lr, *betas, eps, weight_decay
+        self.s = [[0, 0, 0] for _ in self.ps]
+
+    @torch.no_grad()
+    def step(self):
+        lr, a, b, eps, wd = self.h
+        for p, s in zip(self.ps, self.s, strict=True):
+            if p.grad is None:
+                continue
+            s[:] = s[0] + 1, a * s[1] + (1 - a) * p.grad, b * s[2] + (1 - b) * p.grad**2
+            p -= lr * (wd * p + s[1] / (1 - a ** s[0]) / ((s[2] / (1 - b ** s[0])).sqrt() + eps))
+
+
+class InNumpy(torch.optim.Optimizer):
+    """It refuses settings with a bare assert, and NumPy refuses bfloat16 for it."""
+
+    def __init__(self, params, lr=1e-3, betas=(0.9, 0.999), eps=1e-8, weight_decay=0.0):
+        assert lr >= 0 and eps > 0 and 0 < betas[0] < 1
+        super().__init__(params, {"lr": lr, "betas": betas, "eps": eps, "weight_decay": weight_decay})
+
+    def step(self, closure=None):
+        loss = closure() if closure else None
+        for group in self.param_groups:
+            (a, b), lr = group["betas"], float(group["lr"])
+            for p in group["params"]:
+                if p.grad is None:
+                    continue
+                s = self.state[p]
+                g = p.grad.numpy()
+                x = p.detach().numpy()
+                s["step"] = k = s.get("step", 0) + 1
+                m = a * np.asarray(s.get("m", 0)) + (1 - a) * g
+                v = b * np.asarray(s.get("v", 0)) + (1 - b) * g * g
+                s["m"], s["v"] = torch.tensor(m).to(p.dtype), torch.tensor(v).to(p.dtype)
+                x[...] = x * (1 - lr * group["weight_decay"]) - lr * m / (1 - a**k) / (
+                    np.sqrt(v / (1 - b**k)) + group["eps"]
+                )
+        return loss
+
+
+class Eager(Plain):
+    def add_param_group(self, g):
+        super().add_param_group(g)
+        for p in g["params"]:
+            self.state[p].update({n: self.zeros(self.real(p.detach())) for n in ("m", "v", "top")})
+
+
+def splitting(params, **kw):
+    params = list(params)
+    groups = params if isinstance(params[0], dict) else [{"params": params}]
+    return torch.optim.AdamW([{**g, "params": [p]} for g in groups for p in g["params"]], **kw)
+
+
+class TensorScalars(Plain):
+    def settings(self, g, p):
+        s = super().settings(g, p)
+        for n in ("lr", "b1", "b2", "eps", "weight_decay"):
+            setattr(s, n, torch.tensor(getattr(s, n), dtype=torch.float32))
+        return s
+
+    def average(self, m, v, g, s):
+        m.copy_(s.b1 * m + (1 - s.b1) * g)
+        v.copy_(s.b2 * v + (1 - s.b2) * g * g)
+
+
 def numpy_step(x, g, state, lr, betas, eps, weight_decay):
     k = state["k"] = state.get("k", 0) + 1
     m = state["m"] = betas[0] * state.get("m", 0) + (1 - betas[0]) * g
@@ -165,5 +273,15 @@ CORRECT = [
     StochasticRounding,
     OverwritesGradients,
     Fussy,
+    ExpCorrections,
+    Reciprocal,
+    KeepsRoot,
+    Sums,
+    ClearsGradients,
+    Bare,
+    InNumpy,
+    Eager,
+    splitting,
+    TensorScalars,
     numpy_step,
 ]

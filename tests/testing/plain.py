@@ -111,3 +111,13 @@ class Wide(Plain):
 
 def rounded(value, dtype):
     return torch.tensor(value, dtype=dtype).item()
+
+
+def caught_by(check):
+    """Mark a faulty optimizer with the name of the check that must find its fault."""
+
+    def mark(factory):
+        factory.check = check
+        return factory
+
+    return mark

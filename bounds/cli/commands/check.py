@@ -2,16 +2,20 @@
 
 import ast
 import sys
+from collections.abc import Iterable
 from contextlib import redirect_stdout, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from bounds.cli import options as shared
 from bounds.cli import output
 from bounds.errors import InputError
+
+if TYPE_CHECKING:
+    from bounds.testing import Finding
 
 
 def _many(flag: str, metavar: str, help: str) -> Any:
@@ -83,8 +87,12 @@ def check(
                 framework=framework,
                 progress=progress,
             )
+        except InputError as error:
+            raise InputError("OPTIMIZER" if error.name == "factory" else error.name, error.cause) from error
         finally:
             set_hypothesis_home_dir(None)
+    if reproducers:
+        _save(result.findings, reproducers)
     if json:
         output.print_json(result.to_dict())
     else:
@@ -94,17 +102,19 @@ def check(
                 f"\nThis script reproduces {result.faults[0].check}; --reproducers FOLDER saves them all.\n"
             )
             print(f"{result.faults[0].reproducer}\n{verdict(result)}")
+    if not result.ok:
+        raise typer.Exit(1)
+
+
+def _save(findings: Iterable["Finding"], folder: Path) -> None:
     try:
-        for finding in result.findings if reproducers else ():
-            assert reproducers
-            reproducers.mkdir(parents=True, exist_ok=True)
-            (reproducers / f"reproduce_{finding.check.replace('-', '_')}.py").write_text(
+        folder.mkdir(parents=True, exist_ok=True)
+        for finding in findings:
+            (folder / f"reproduce_{finding.check.replace('-', '_')}.py").write_text(
                 finding.reproducer, "utf-8"
             )
     except OSError as error:
         raise InputError("reproducers", f"cannot write there: {error.strerror}") from error
-    if not result.ok:
-        raise typer.Exit(1)
 
 
 def _pairs(argument: str, texts: list[str] | None) -> dict[str, str]:
@@ -117,6 +127,6 @@ def _pairs(argument: str, texts: list[str] | None) -> dict[str, str]:
 
 def _value(text: str) -> Any:
     """A Python literal, in any case if it is one word, or else the text itself."""
-    with suppress(ValueError, SyntaxError):
+    with suppress(ValueError, SyntaxError, TypeError):
         return ast.literal_eval(text.capitalize() if text.isalpha() else text)
     return text

@@ -4,13 +4,11 @@ The text that runs is the text of the reproducer, so the two cannot drift apart.
 and numbers alone. The factory and the arrays reach it as objects.
 """
 
-import dis
 import random
 import re
-import traceback
 import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from inspect import signature
@@ -18,16 +16,11 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from bounds.testing.adapters.failures import PROGRAM, classified
 from bounds.testing.cases import PADDING, Case, Group, Layout
 from bounds.testing.formats import Array
 
 SETTINGS = ("lr", "betas", "eps", "weight_decay")
-_PROGRAM = "<case>"
-_REFUSAL = re.compile(
-    r"support|implement|must|only|requir|invalid|cannot|can't|allow|should|need|\buse\b", re.I
-)
-_SIGNATURE = re.compile(r"(keyword|keyword-only|positional) argument")
-_NATIVE_REFUSAL = re.compile(r"not support|only support|not implemented|must be (\w+ )?contiguous", re.I)
 
 # The same expressions make a view of `t` in torch and in NumPy, with `pad` in the memory beside it.
 _VIEWS = {
@@ -37,18 +30,6 @@ _VIEWS = {
     "columns": "XP.concatenate([t, pad], -1)[..., : t.shape[-1]]",
     "offset": "XP.stack([pad, t, pad])[1, ...]",
 }
-
-
-class Refusal(Exception):
-    """The case was declined, for a stated reason."""
-
-
-class Crash(Exception):
-    """The optimizer raised an error that is no refusal. `miscalled` if it does not take such arguments."""
-
-    def __init__(self, message: str, miscalled: bool) -> None:
-        super().__init__(message)
-        self.miscalled = miscalled
 
 
 @dataclass(frozen=True)
@@ -80,6 +61,10 @@ class Adapter(ABC):
         """Whether the optimizer claims to have `option`, and does not merely swallow it."""
         return option in parameters(self.factory)
 
+    def keeps_in_groups(self, option: str) -> bool:
+        """Whether each parameter group has its own value of `option`."""
+        return False
+
     def handles_complex(self) -> bool:
         """Whether it was written with complex weights in mind."""
         return False
@@ -106,17 +91,17 @@ class Adapter(ABC):
         """For each tensor, one row for each moment at which `case` records it."""
         rows = [[None if row[0] != row[0] else row for row in tensor.gradients] for tensor in case.tensors]
         namespace = {"factory": self.factory, "START": [t.start for t in case.tensors], "GRADIENTS": rows}
-        exec(compile("\n".join([*self.imports, *self.program(run=case)]), _PROGRAM, "exec"), namespace)
+        exec(compile("\n".join([*self.imports, *self.program(run=case)]), PROGRAM, "exec"), namespace)
         try:
             history = namespace["run"]()  # type: ignore[operator]
             return [np.array(frames) for frames in zip(*history, strict=True)]
         except Exception as error:
-            raise _classified(error, case) from error
+            raise classified(error, case) from error
 
-    def keywords(self, group: Group, case: Case | None = None, **spelled: str) -> str:
-        """The settings as a torch optimizer takes them, and the case's options."""
+    def keywords(self, group: Group, options: Mapping[str, bool], **spelled: str) -> str:
+        """The settings as a torch optimizer takes them, and the options."""
         values = {"betas": (group.beta1, group.beta2), **group._asdict(), **spelled}
-        given = {name: values[name] for name in self.takes} | dict(case.options if case else {})
+        given = {name: values[name] for name in self.takes} | dict(options)
         return ", ".join(f"{name}={value}" for name, value in given.items())
 
 
@@ -155,24 +140,3 @@ def view_helpers(case: Case, library: str, dense: str) -> list[str]:
     pad = f"    pad = XP.full_like(t, {PADDING})\n"
     helpers = [f"def {n}(t):\n{pad * ('pad' in v)}    return {v}" for n, v in _VIEWS.items() if n in used]
     return [re.sub(r"DENSE(\(.*?\)\))", dense, helper.replace("XP", library)) for helper in helpers]
-
-
-def _classified(error: Exception, case: Case) -> Refusal | Crash:
-    """A refusal is raised on purpose, as soon as the optimizer meets what it refuses, and says so."""
-    trace = error.__traceback__
-    frames = [frame for frame, _ in traceback.walk_tb(trace)]
-    while trace and trace.tb_next:
-        trace = trace.tb_next
-    assert trace
-    code, step = trace.tb_frame.f_code, frames[1].f_locals.get("step", 0)
-    message = " ".join(f"{type(error).__name__}: {error}".split())[:400]
-    at_the_call = code.co_filename == _PROGRAM or _SIGNATURE.search(message)
-    miscalled = isinstance(error, TypeError | AttributeError) and bool(at_the_call)
-    if dis.opname[code.co_code[trace.tb_lasti]] == "RAISE_VARARGS":
-        typed = isinstance(error, ValueError | TypeError) and code.co_name != "load_state_dict"
-        clear = typed or _REFUSAL.search(str(error))
-    else:
-        clear = isinstance(error, RuntimeError) and _NATIVE_REFUSAL.search(message)
-    if (clear or isinstance(error, NotImplementedError)) and case.is_new_at(step) and not miscalled:
-        return Refusal(message)
-    return Crash(message, miscalled)

@@ -7,16 +7,16 @@ from importlib.util import find_spec
 
 from bounds.testing.adapters.base import (
     Adapter,
-    Refusal,
     gradient,
     indented,
     laid_out,
     noise_source,
     view_helpers,
 )
-from bounds.testing.cases import PADDING, Case
+from bounds.testing.adapters.failures import Refusal
+from bounds.testing.cases import PADDING, Case, Group
 
-_LACKS = ("added group", "tensor lr", "default dtype", "fork", "closure", "scaler")
+_LACKS = ("added group", "group option", "tensor lr", "default dtype", "saving", "fork", "closure", "scaler")
 
 
 class NumpyAdapter(Adapter):
@@ -47,11 +47,11 @@ class NumpyAdapter(Adapter):
             f"x{i} = {laid_out(_made(case, i, f'START[{i}]'), case.tensors[i].layout)}" for i in indices
         ]
         lines += [f"states = {[{}] * len(indices)}"]
-        lines += [f"settings{g} = dict({self.keywords(case.groups[g], case)})" for g in groups]
+        lines += [f"settings{g} = dict({self.keywords(case.groups[g], case.options)})" for g in groups]
         loop = []
         for step, g in sorted({change[:2] for change in case.changes}):
-            now = case.groups[g]._make(case.settings(g)[step].tolist())
-            loop += [f"if step == {step}:", f"    settings{g} = dict({self.keywords(now, case)})"]
+            now = Group(*case.settings(g)[step].tolist())
+            loop += [f"if step == {step}:", f"    settings{g} = dict({self.keywords(now, case.options)})"]
         if case.resumed_at is not None:
             loop += [f"if step == {case.resumed_at}:", "    states = copy.deepcopy(states)"]
             for i, tensor in enumerate(case.tensors):

@@ -1,8 +1,7 @@
 """Every check, by name, in the order in which they run."""
 
-from bounds.testing.checks import identity, invariants, precision, stepwise, theory
+from bounds.testing.checks import calling, identity, invariants, layouts, precision, stepwise, theory
+from bounds.testing.checks.check import Check
 
-CHECKS = {
-    check.name: check
-    for check in (identity.RULE, *stepwise.CHECKS, *precision.CHECKS, *invariants.CHECKS, *theory.CHECKS)
-}
+_MODULES = (identity, stepwise, precision, invariants, layouts, calling, theory)
+CHECKS: dict[str, Check] = {check.name: check for module in _MODULES for check in module.CHECKS}

@@ -8,9 +8,10 @@ from zlib import crc32
 import numpy as np
 
 from bounds.testing import patterns
-from bounds.testing.adapters.base import Crash
+from bounds.testing.adapters.failures import Crash
 from bounds.testing.cases import Case, Group
 from bounds.testing.drawing import FLOAT16_EPS, Space, draw_cases
+from bounds.testing.features import PATH_OPTIONS
 from bounds.testing.mismatches import Mismatch
 from bounds.testing.subject import Subject
 
@@ -22,6 +23,7 @@ EFFORTS = {"quick": 0.25, "default": 1, "thorough": 10}
 
 USUAL = Group(eps=FLOAT16_EPS, weight_decay=0.1)
 """Most examples share these settings and a few shapes, since some optimizers compile for each new one."""
+_LONGEST_REPEAT = 400  # steps
 
 
 class Kit(NamedTuple):
@@ -41,7 +43,7 @@ class Kit(NamedTuple):
         **fields: Any,
     ) -> Case:
         """Each of `tensors` has arguments for `patterns.tensor`. With none, there is one matrix."""
-        shared = {"texture": texture, "dtype": dtype or self.subject.dtype}
+        shared: dict[str, Any] = {"texture": texture, "dtype": dtype or self.subject.dtype}
         made = (
             patterns.tensor(self.rng, steps, groups[each.get("group", 0)], **(shared | each))
             for each in tensors or [{}]
@@ -63,10 +65,17 @@ class Check:
     needs: tuple[str, ...] = ()
     """Features, of which the optimizer must have one."""
     shrinks: bool = True
+    paths: tuple[str, ...] = PATH_OPTIONS
+    """The code paths on which its examples run once more."""
 
-    def chosen(self, subject: Subject, effort: str, seed: int) -> Iterator[Case]:
+    def chosen(self, subject: Subject, effort: str, seed: int) -> list[Case]:
         cases = self.examples(Kit(subject, np.random.default_rng(self._seed(seed)), effort == "thorough"))
-        return (case for case in cases if all(tensor.dtype in subject.dtypes for tensor in case.tensors))
+        cases = [case for case in cases if all(tensor.dtype in subject.dtypes for tensor in case.tensors)]
+        again = [c for c in cases if c.steps <= _LONGEST_REPEAT and not c.options.keys() & PATH_OPTIONS]
+        paths = [name for name in self.paths if again and subject.has_other_path(name)]
+        return cases + [
+            replace(case, options={**case.options, name: True}) for name in paths for case in again
+        ]
 
     def drawn(self, subject: Subject, effort: str, seed: int) -> Iterator[Case]:
         if self.space:

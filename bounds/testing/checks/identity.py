@@ -21,10 +21,13 @@ def against_expected(subject: Subject, case: Case) -> Mismatch | None:
     return replace(mismatch, cause=f"{cause} If that is meant, --expect {found.name} accepts it.")
 
 
-RULE = Check(
-    "rule",
-    "identity",
-    "the weights follow the expected rule",
-    against_expected,
-    lambda kit: kit.subject.probes,
+CHECKS = (
+    Check(
+        "rule",
+        "identity",
+        "the weights follow the expected rule",
+        against_expected,
+        lambda kit: kit.subject.probes,
+        paths=(),
+    ),
 )

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from bounds.testing import conventions
-from bounds.testing.adapters.base import Crash, Refusal
+from bounds.testing.adapters.failures import Crash, Refusal
 from bounds.testing.cases import Case
 from bounds.testing.conventions import Convention
 from bounds.testing.formats import FORMATS, HALVES, SINGLE, Array
@@ -20,10 +20,12 @@ def against_rule(subject: Subject, case: Case) -> Mismatch | None:
     return departure_from_all(subject, case, subject.adapter.run(case))
 
 
-def departure_from_all(subject: Subject, case: Case, history: list[Array], **fields: Any) -> Mismatch | None:
+def departure_from_all(
+    subject: Subject, case: Case, history: list[Array], unless: str = "", **fields: Any
+) -> Mismatch | None:
     """The departure from the optimizer's own rule, with `fields` changed and the case's options switched on.
 
-    AMSGrad and Nesterov's momentum each come in several forms, and any will do.
+    AMSGrad and Nesterov's momentum each come in several forms, and any will do but the AMSGrad `unless`.
     """
     assert subject.rule
     rules: list[Convention] = [replace(subject.rule, **fields)]
@@ -31,7 +33,7 @@ def departure_from_all(subject: Subject, case: Case, history: list[Array], **fie
         swallowed = [] if subject.adapter.declares(option) else rules  # the check `options` reports that
         rules = [each for rule in rules for each in conventions.variants(rule, _FIELDS[option])] + swallowed
     found = []
-    for rule in rules:
+    for rule in (rule for rule in rules if rule.amsgrad != unless):
         if not (mismatch := departure(rule, case, history, subject.tolerance)):
             return None
         found.append(mismatch)

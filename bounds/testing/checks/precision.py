@@ -98,7 +98,7 @@ def _limit(name: str, summary: str, cause: str, group: Group, *gradients: list[f
         return found and replace(found, frame=case.steps)
 
     cases = [Case((Tensor(np.ones(1), np.c_[each], MATRIX, dtype),), (group,)) for each in gradients]
-    return Check(name, "stepwise", summary, judge, lambda kit: cases, shrinks=False)
+    return Check(name, "stepwise", summary, judge, lambda kit: cases, shrinks=False, paths=())
 
 
 CHECKS = (

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from bounds.testing.adapters.base import Crash, Refusal
+from bounds.testing.adapters.failures import Crash, Refusal
 from bounds.testing.cases import Case, Change, Group
 from bounds.testing.checks.check import USUAL, Check, Kit
 from bounds.testing.checks.judges import against_rule, departure_from_all
@@ -77,9 +77,10 @@ def _under_new_betas(subject: Subject, case: Case) -> Mismatch | None:
     for masses, how in [
         ("corrected moments", "holds corrected moments"),
         ("products", "keeps products of the betas"),
+        ("sums", "holds weighted sums, not averages"),
     ]:
         if not departure_from_all(subject, case, history, masses=masses):
-            cause = f"It {how}, so it parts from PyTorch's 1 − βᵏ when a beta changes. Both are sound."
+            cause = f"It {how}, so it parts from PyTorch when a beta changes. Both are sound."
             return replace(mismatch, severity="note", cause=cause)
     return mismatch
 
@@ -97,8 +98,12 @@ def _shapes(kit: Kit) -> list[Case]:
         kit.case(small[2], {}, steps=2),
         kit.case(small[2], steps=2),
         *(kit.case({"shape": shape}, {}, steps=3) for shape in large),
-        kit.case({"shape": (4099,)}, steps=3, dtype="bfloat16"),
         kit.case(*[{}] * 130, steps=2),
+        # A large tensor may take a kernel of its own, so it meets each other thing once more.
+        *(kit.case({"shape": (4099,)}, steps=3, dtype=dtype) for dtype in (*HALVES, "float64")),
+        *(kit.case({"shape": LARGE}, steps=3, groups=(DEFAULTS,), texture=t) for t in ("near eps", "wide")),
+        without_gradient(kit.case({"shape": LARGE}, {}, steps=4, groups=(TELLING,), texture="pausing"), 0, 0),
+        kit.case({"shape": LARGE}, steps=3, changes=(Change(1, 0, "lr", 0.3),)),
     ]
 
 
@@ -110,7 +115,19 @@ def _variants(kit: Kit) -> list[Case]:
     two = kit.case({}, {"group": 1, "texture": "near eps"}, {}, groups=(TELLING, SHARP), steps=8)
     two = replace(without_gradient(two, 0, [0, 3]), changes=(Change(2, 0, "lr", 0.1),))
     halves = [kit.case({"dtype": dtype}, {}, groups=(TELLING,)) for dtype in HALVES]
-    return [replace(case, options=mix) for mix in mixes[1:] for case in (two, *halves)]
+    large = kit.case({"shape": (4099,)}, steps=4, groups=(TELLING,))
+    return [replace(case, options=mix) for mix in mixes[1:] for case in (two, *halves, large)]
+
+
+def _in_torchs_form(subject: Subject, case: Case) -> Mismatch | None:
+    """What stands in for torch's AdamW must also mean the same by `amsgrad`."""
+    history = subject.adapter.run(case)
+    found = departure_from_all(subject, case, history)
+    if found or not (subject.stands_in_for_torch and case.options.get("amsgrad")):
+        return found
+    found = departure_from_all(subject, case, history, unless="corrected")
+    cause = "With amsgrad it keeps the largest corrected v̂, as optax does. PyTorch keeps the largest v."
+    return found and replace(found, cause=cause)
 
 
 def _on_complex(subject: Subject, case: Case) -> Mismatch | None:
@@ -138,6 +155,7 @@ def _complex(kit: Kit) -> list[Case]:
     return [case, *(replace(case, options={a: True, b: True}) for a in names for b in names if a <= b)]
 
 
+_DECAYING = ANY._replace(weight_decay=(0.9, 2.0, 0.1))  # type: ignore[arg-type]
 _EVENTS = ("groups", "absent gradients", "schedule", "added group", "reused gradients")
 CHECKS = (
     stepwise("steps", summary="usual and extreme settings", examples=_plain, space=Space(), count=30),
@@ -152,9 +170,7 @@ CHECKS = (
         "decay",
         summary="large lr·wd, zero gradients, and tensors of every rank",
         examples=_decay,
-        space=Space(
-            settings=ANY._replace(weight_decay=(0.9, 2.0, 0.1)), textures=("varied", "zero", "pausing")
-        ),  # type: ignore[arg-type]
+        space=Space(settings=_DECAYING, textures=("varied", "zero", "pausing")),
     ),
     stepwise(
         "epsilon",
@@ -187,12 +203,14 @@ CHECKS = (
     stepwise(
         "variants",
         summary="maximize, amsgrad and nesterov, on each code path",
+        judge=_in_torchs_form,
         examples=_variants,
         space=Space(("rule option",), ("second rule option", "path option", *_EVENTS)),
         count=20,
         needs=(*RULE_OPTIONS, *PATH_OPTIONS),
+        paths=(),
     ),
-    stepwise("complex", summary="complex weights", judge=_on_complex, examples=_complex),
+    stepwise("complex", summary="complex weights", judge=_on_complex, examples=_complex, paths=()),
     stepwise(
         "combinations",
         summary="all of these at once, in any dtype",

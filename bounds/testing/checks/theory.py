@@ -9,7 +9,7 @@ from bounds.calculator.computing import compute
 from bounds.runs import NOISES, Problem, Trace, problems
 from bounds.runs.coverage import Coverage, cover
 from bounds.statements.rules import Rule
-from bounds.testing.adapters.base import Refusal
+from bounds.testing.adapters.failures import Refusal
 from bounds.testing.cases import Case, Group, Quadratic, Tensor
 from bounds.testing.checks.check import USUAL, Check, Kit
 from bounds.testing.formats import HALVES, Array
@@ -19,7 +19,7 @@ from bounds.testing.reference import arithmetic_of, predict
 from bounds.testing.subject import Subject
 
 _RUNS = ((1000, 0.02), (500, 0.0))  # K and σ², each far from vacuous. With no noise, θ = β = 0.
-theory = partial(Check, section="theory", shrinks=False)
+theory = partial(Check, section="theory", shrinks=False, paths=())
 
 
 def _limit(theorem: str, group: Group, **more: float) -> float:
