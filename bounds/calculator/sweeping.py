@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
-from functools import cache
+from functools import cache, reduce
 from typing import Any
 
 import numpy as np
@@ -90,4 +90,6 @@ def _compile(expression: sympy.Expr) -> tuple[list[sympy.Symbol], Callable[..., 
     for power in _long_powers(expression):  # 1 − λη may round to 1
         logarithm = power.exp * log1p(power.base - 1)
         expression = expression.xreplace({1 - power: -expm1(logarithm), power: sympy.exp(logarithm)})
+    for extreme, name in ((sympy.Max, "maximum"), (sympy.Min, "minimum")):  # NumPy's, which broadcast
+        expression = expression.replace(extreme, lambda *args, f=name: reduce(sympy.Function(f), args))
     return symbols, sympy.lambdify(symbols, expression, [{"Harmonic": _harmonic}, "numpy"], use_imps=False)
