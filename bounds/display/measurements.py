@@ -58,7 +58,7 @@ def plot_records(records: Sequence["Record"]) -> "Figure":
         ax.fill_between(steps, value - error, value + error, alpha=0.2, label="uncertainty")
     ratio.plot(steps, np.sqrt(d), "k--", label=r"$\sqrt{d}$")
     ratio.set(title=r"$\|\nabla f\|_1 / \|\nabla f\|_2$", ylim=(0, 1.1 * math.sqrt(d.max())))
-    ratio.legend(loc="upper right", bbox_to_anchor=(1, 0.9))
+    ratio.legend()
     noise.set(title=r"$\sigma^2 / d$", yscale="log" if (column("noise_variance") > 0).any() else "linear")
     size.plot(steps, column("x_max"), marker=".", label=r"$\|x\|_\infty$")
     if decay.any():

@@ -75,7 +75,8 @@ def digits(seed: int = 0) -> Task:
             *(nn.Conv2d(16, 32, 3, stride=2, padding=1), nn.GELU()),
             *(nn.Flatten(), nn.Linear(512, 64), nn.GELU(), nn.Linear(64, 10)),
         )
-    return Task("CNN on digits", model, (images[:1500], labels[:1500]), (images[1500:], labels[1500:]), 50)
+        rows = torch.randperm(1500)  # they come in order, and batches cut from that would misstate the noise
+    return Task("CNN on digits", model, (images[rows], labels[rows]), (images[1500:], labels[1500:]), 50)
 
 
 def language(size: Size, seed: int = 0, text: str | None = None, tokenizer: str | None = None) -> Task:

@@ -80,7 +80,7 @@ def measure(
         floor: f*, a value that the loss cannot go below. The gap is the mean loss less this.
         batch_size: the training batch size, to which the noise is rescaled. By default, the largest batch's.
         size_of: counts the examples of a batch. By default, the leading dimension of its tensors.
-        whole: the batches are the whole training set, so their mean is f itself and not a sample of it.
+        whole: the batches are the whole training set and the model has no dropout, so their mean is f itself.
         max_batches: no more than this many are read.
         curvature_batches: how many are kept for Lanczos. Its direction is then scored on every batch.
         progress: is told the share of the work that is done, from 0 to 1.
@@ -103,16 +103,14 @@ def measure(
         source = numbered(batches, size_of, sizes_needed=wanted is not None)
         stream = islice(source, limit)
         kept, following = list(islice(stream, keep)), list(islice(stream, 1))
+        tolerance = ROUGH if following else TOLERANCE
         check_kernels(objective, kept[0])
 
         # Lanczos takes an unknown number of products, so its part of the bar fills ever more slowly.
         lanczos, ticks = 12 * len(kept), count(1)
         part = lanczos / (lanczos + expected)
         direction = top_eigenvector(
-            objective,
-            kept,
-            ROUGH if following else TOLERANCE,
-            lambda: progress(part * math.tanh(next(ticks) / lanczos)),
+            objective, kept, tolerance, lambda: progress(part * math.tanh(next(ticks) / lanczos))
         )
 
         gradients, loss, curvature, fitted = Gradients(objective), Mean(), Mean(), 0.0
@@ -132,7 +130,9 @@ def measure(
         raise InputError("floor", f"is {floor:g}, but the mean loss is already lower, at {loss.value:g}")
     size = wanted or gradients.largest
     # Lanczos overfits its own batches, and its direction is less than the best for the rest: L lies between.
-    L = Estimate(abs(curvature.value), math.hypot(curvature.error, fitted - curvature.value))
+    L = Estimate(
+        abs(curvature.value), math.hypot(curvature.error, fitted - curvature.value, tolerance * fitted)
+    )
     progress(1)
     return Measurement(
         objective.d,

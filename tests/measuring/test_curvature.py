@@ -26,6 +26,7 @@ def test_L_is_the_largest_absolute_eigenvalue(curvatures):
     d = len(curvatures)
     found = bounds.measure(Quadratic(curvatures, torch.ones(d)), call, [torch.zeros(1, d)] * 2)
     assert approx(float(curvatures.abs().max()), rel=curvature.TOLERANCE, abs=0) == found.L
+    assert abs(found.L - float(curvatures.abs().max())) <= found.L_uncertainty <= found.L / 500
 
 
 def test_hessians_are_averaged_and_not_their_eigenvalues():

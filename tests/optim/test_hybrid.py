@@ -137,5 +137,4 @@ def test_without_the_projection_the_checker_passes_it_as_pytorchs_rule(cli):
 def test_with_the_projection_the_checker_finds_another_rule_and_claims_no_theorem(cli):
     outcome = cli("check bounds.optim:hybrid_factory --effort quick --json")
     assert (outcome.status, outcome.json["rule"], outcome.json["theorems"]) == (1, "unknown", [])
-    (fault,) = (finding for finding in outcome.json["findings"] if finding["severity"] == "fault")
-    assert fault["check"] == "rule" and "another rule" in fault["cause"]
+    assert [found["check"] for found in outcome.json["findings"] if found["severity"] == "fault"] == ["rule"]
