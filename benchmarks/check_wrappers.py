@@ -1,19 +1,27 @@
 """Optimizers that `bounds check` cannot call as they are, each wrapped in a few lines."""
 
+from functools import cache
+
 import numpy as np
 
 
-def keras_step(x, g, state, lr, betas, eps, weight_decay):
+@cache
+def _keras_optimizer(shape, dtype):
     import keras
 
-    if not state:
-        state["x"] = keras.Variable(x, dtype=x.dtype.name)
-        state["optimizer"] = keras.optimizers.AdamW()
-    weights, optimizer = state["x"], state["optimizer"]
+    weights, optimizer = keras.Variable("zeros", shape, dtype), keras.optimizers.AdamW()
+    optimizer.build([weights])
+    return weights, optimizer, [variable.numpy() for variable in optimizer.variables]
+
+
+def keras_step(x, g, state, lr, betas, eps, weight_decay):
+    weights, optimizer, fresh = _keras_optimizer(x.shape, x.dtype.name)
+    optimizer.set_weights(state.get("saved", fresh))
     optimizer.learning_rate, optimizer.epsilon, optimizer.weight_decay = lr, eps, weight_decay
     optimizer.beta_1, optimizer.beta_2 = betas
     weights.assign(x)
-    optimizer.apply([keras.ops.convert_to_tensor(g)], [weights])
+    optimizer.apply([g.copy()], [weights])
+    state["saved"] = [variable.numpy() for variable in optimizer.variables]
     return weights.numpy()
 
 

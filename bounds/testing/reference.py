@@ -86,12 +86,13 @@ def _moves(rule: Convention, settings: Array, x: Array, g: Array, a: Arithmetic)
 
     u, most = size(abs(m), vs[0], 0), size(abs(m) + m_error, vs[1], -tiny)
     u_error = np.maximum(most - u, u - size(abs(m) - m_error, vs[2], tiny))
-    # Where eps is not corrected along with v, the rounding of β stays in the step even if v is nothing.
-    relative = 8 * unit + a.scalars * (2 / m_mass + 1 / (h.one_minus_beta if rule.eps == "first" else v_mass))
+    # A rounded beta shifts its mass too. The moment's error covers that, unless eps or a new beta parts them.
+    parted = rule.eps == "first" or np.ptp(settings[:, 1:3], axis=0).any()
+    m_scale, v_scale = (h.one_minus_theta, h.one_minus_beta) if parted else (m_mass, v_mass)
+    relative = 8 * unit + a.scalars * (2 / m_scale + 1 / v_scale)
+    gain = size(np.ones(1), vs[1], -tiny)
     # An underflow may come before the division or after it, and lr may be folded in at either point.
-    underflows = (
-        tiny * (2 + most + lr / m_mass + size(np.ones(1), vs[1], -tiny) * (m != 0)) + abs(m) / largest
-    )
+    underflows = tiny * (2 + most + lr / m_mass + gain * (m != 0)) + abs(m) / largest
     after = _applied(rule, x, m, vs[0], h, m_mass, v_mass)
     # Two roundings of the weight, either way, and the error that a master copy or a Kahan sum carries over.
     weights = unit * (4 * np.maximum(abs(x), abs(after)) + abs(_previous(x)))
@@ -100,7 +101,7 @@ def _moves(rule: Convention, settings: Array, x: Array, g: Array, a: Arithmetic)
     if rule.momentum != "plain":
         reach = np.maximum(reach, abs(g) / m_mass)
     overflowed = np.logical_or.accumulate(np.maximum(square, 2 / h.one_minus_beta) > largest)
-    overflowed |= reach > largest
+    overflowed |= np.maximum(reach, gain * m_mass) > largest
     return after, np.where(overflowed, np.inf, error)
 
 

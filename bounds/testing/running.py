@@ -1,6 +1,7 @@
 """Run one check on one optimizer: go through its cases, and shrink the first fault."""
 
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
@@ -9,6 +10,7 @@ from bounds.testing import causes
 from bounds.testing.adapters.base import SETTINGS
 from bounds.testing.adapters.failures import Refusal
 from bounds.testing.checks.check import Check
+from bounds.testing.features import FEATURES
 from bounds.testing.mismatches import Mismatch
 from bounds.testing.report import Finding, Outcome
 from bounds.testing.reproducing import reproducer
@@ -32,39 +34,53 @@ class Runner:
         ending = partial(Outcome, check.name, check.section, check.summary)
         if reason := self._reason_to_skip(check):
             return ending("skipped", detail=reason)
-        subject, deadline = self.subject, time.monotonic() + seconds
-        examples = check.chosen(subject, self.effort, self.seed)
-        found, count, refusals, details = None, 0, [], []
+        found, count, refusals, hurried = self._search(check, time.monotonic() + seconds)
+        if refusals and not count and check.name == "runs" and not self.configured:
+            plainest = check.chosen(self.subject, self.effort, self.seed)[0]
+            found = Mismatch(plainest, error=refusals[0], cause="It refuses even the plainest case.")
+        elif not count:
+            return ending("skipped", detail=refusals[0] if refusals else "its dtypes were not chosen")
+        detail = "; ".join(self._left_out(check, refusals, hurried))
+        if not found:
+            return ending("passed", count, detail)
+        if check.section == "theory" and not self.subject.expected:
+            cause = "So here it leaves the rule that it seemed to follow, and the theorem does not cover it."
+            found = replace(found, severity="note", cause=f"{found.cause} {cause}".strip())
+        return ending(found.severity, count, detail, self._finding(check, found, seconds))
+
+    def _search(self, check: Check, deadline: float) -> tuple[Mismatch | None, int, list[str], bool]:
+        """The first fault or else the first note, the cases run, the refusals, and whether time ran out."""
+        subject, examples = self.subject, check.chosen(self.subject, self.effort, self.seed)
+        note, count, refusals = None, 0, list[str]()
         for number, case in enumerate(chain(examples, check.drawn(subject, self.effort, self.seed))):
+            if number == len(examples) == len(refusals) > 0:
+                break  # a drawn case that got through would be one in which nothing happens
             if number >= max(len(examples), 1) and time.monotonic() > deadline:
-                details.append("the time budget cut the drawn cases short")
-                break
+                return note, count, refusals, True
+            wanted = [name for name in check.needs if FEATURES[name].present(case)]
+            if wanted and all(map(subject.lacks, wanted)):
+                continue
             try:
-                mismatch = check.verdict(subject, subject.fitted(case))
+                found = check.verdict(subject, subject.fitted(case))
             except Refusal as refusal:
                 refusals.append(str(refusal))
                 continue
             count += 1
-            found = mismatch if mismatch and (not found or mismatch.severity == "fault") else found
             if found and found.severity == "fault":
-                break
-        if refusals and not count and check.name == "runs" and not self.configured:
-            found = Mismatch(examples[0], error=refusals[0], cause="It refuses even the plainest case.")
-        elif not count:
-            return ending("skipped", detail=refusals[0] if refusals else "its dtypes were not chosen")
-        elif refusals:
-            details.append(f"{len(refusals)} more not run: {refusals[0]}")
-        if check.name == "runs" and (
-            left := [name for name in SETTINGS if name not in subject.adapter.takes]
-        ):
-            details.append(f"it does not take {', '.join(left)} as AdamW does, so its own defaults were used")
-        if not found:
-            return ending("passed", count, "; ".join(details))
-        if check.section == "theory" and not subject.expected:
-            cause = "So here it leaves the rule that it seemed to follow, and the theorem does not cover it."
-            found = replace(found, severity="note", cause=f"{found.cause} {cause}".strip())
-        finding = self._finding(check, found, seconds)
-        return ending(finding.severity, count, "; ".join(details), finding)
+                return found, count, refusals, False
+            note = note or found
+        return note, count, refusals, False
+
+    def _left_out(self, check: Check, refusals: list[str], hurried: bool) -> Iterator[str]:
+        if lacking := [name for name in check.needs if self.subject.lacks(name)]:
+            yield f"not tried: {', '.join(lacking)}"
+        if hurried:
+            yield "the time budget cut the drawn cases short"
+        untaken = [name for name in SETTINGS if name not in self.subject.adapter.takes]
+        if untaken and check.name == "runs":
+            yield f"it does not take {', '.join(untaken)} as AdamW does, so its own defaults were used"
+        if refusals:
+            yield f"{len(refusals)} refused: {refusals[0]}"
 
     def _reason_to_skip(self, check: Check) -> str | None:
         subject = self.subject

@@ -84,8 +84,9 @@ class Subject:
         return self._lacking[feature]
 
     def has_other_path(self, option: str) -> bool:
-        """Whether `option` picks a code path that the user has not settled already."""
-        return option not in self._fixed and self.adapter.declares(option) and not self.lacks(option)
+        """Whether `option` picks a code path to try. None is, if the user has chosen one."""
+        chosen = any(map(self._fixed.get, PATH_OPTIONS))
+        return not chosen and self.adapter.declares(option) and not self.lacks(option)
 
     def fitted(self, case: Case) -> Case:
         """`case` without the features that the optimizer lacks."""

@@ -31,6 +31,10 @@ class CorrectedMoments(Plain):
         m.lerp_(g, (1 - s.b1) / c1)
         v.lerp_(g * g, (1 - s.b2) / c2)
 
+    def largest(self, state, s):
+        c2 = super().corrections(s)[1]
+        return state["top"].copy_(torch.maximum(state["top"], state["v"] * c2)) / c2
+
     def corrections(self, s):
         return 1, 1
 

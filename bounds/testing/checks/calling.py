@@ -59,7 +59,7 @@ def _same_on_each_path(subject: Subject, case: Case) -> Mismatch | None:
 
 def _paths(kit: Kit) -> list[Case]:
     case = without_gradient(calm(kit)({}, {"group": 1}, {}, groups=TWO), 0, [0, 3])
-    return [replace(case, options={name: True}) for name in PATH_OPTIONS]
+    return [replace(case, options={name: True}) for name in PATH_OPTIONS if not kit.subject.lacks(name)]
 
 
 def _closure(subject: Subject, case: Case) -> Mismatch | None:

@@ -66,13 +66,13 @@ class Check:
     """Features, of which the optimizer must have one."""
     shrinks: bool = True
     paths: tuple[str, ...] = PATH_OPTIONS
-    """The code paths on which its examples run once more."""
+    """The code paths on which its examples run once more, unless the effort is quick."""
 
     def chosen(self, subject: Subject, effort: str, seed: int) -> list[Case]:
         cases = self.examples(Kit(subject, np.random.default_rng(self._seed(seed)), effort == "thorough"))
         cases = [case for case in cases if all(tensor.dtype in subject.dtypes for tensor in case.tensors)]
         again = [c for c in cases if c.steps <= _LONGEST_REPEAT and not c.options.keys() & PATH_OPTIONS]
-        paths = [name for name in self.paths if again and subject.has_other_path(name)]
+        paths = [name for name in self.paths if again and effort != "quick" and subject.has_other_path(name)]
         return cases + [
             replace(case, options={**case.options, name: True}) for name in paths for case in again
         ]

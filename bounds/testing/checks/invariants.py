@@ -6,10 +6,10 @@ import numpy as np
 
 from bounds.testing.adapters.failures import Crash, Refusal
 from bounds.testing.cases import Case, Change
-from bounds.testing.checks.check import Kit
+from bounds.testing.checks.check import USUAL, Kit
 from bounds.testing.checks.controlled import OTHER, TWO, calm, invariant, mild, noted, with_options
 from bounds.testing.checks.judges import against_control
-from bounds.testing.drawing import added_at, without_gradient
+from bounds.testing.drawing import USUAL_SHAPES, added_at, without_gradient
 from bounds.testing.formats import HALVES
 from bounds.testing.mismatches import Mismatch, earliest, located
 from bounds.testing.patterns import LARGE
@@ -47,6 +47,8 @@ def _resuming(kit: Kit) -> list[Case]:
             for a, b in [("dense", "transposed"), ("transposed", "dense")]
         ),
         case({"shape": LARGE}, steps=3, resumed_at=2),
+        *(case({"shape": shape}, resumed_at=2) for shape in ((), *USUAL_SHAPES[1:])),
+        case(groups=(USUAL._replace(eps=1e-8),), texture="near eps", resumed_at=3),
         *(case(steps=320, resumed_at=259, dtype=dtype) for dtype in (None, "bfloat16")),
     ]
 

@@ -12,6 +12,7 @@ from bounds.testing.mismatches import Mismatch, earliest, located
 from bounds.testing.patterns import LARGE, VECTOR
 from bounds.testing.subject import Subject
 
+_PARTIAL = ("strided", "columns", "offset")  # the views that leave memory beside them
 # A fused kernel is chosen by name, so its layouts are judged only when the user chooses it.
 on_views = partial(invariant, paths=("foreach",))
 
@@ -28,11 +29,7 @@ def _layouts(field: str, kit: Kit, **fields: str) -> list[Case]:
 
 
 def _beside(subject: Subject, case: Case) -> Mismatch | None:
-    views = [
-        index
-        for index, tensor in enumerate(case.tensors)
-        if tensor.layout in ("strided", "columns", "offset")
-    ]
+    views = [index for index, tensor in enumerate(case.tensors) if tensor.layout in _PARTIAL]
     if not views:
         return None
     case = replace(case.only_tensors(views), watch="memory")
@@ -68,7 +65,7 @@ CHECKS = (
         summary="memory beside a view is untouched",
         judge=_beside,
         examples=lambda kit: [
-            case for case in _layouts("layout", kit) if case.tensors[-1].layout[0] in "sco"
+            case for case in _layouts("layout", kit) if case.tensors[-1].layout in _PARTIAL
         ],
         needs=("layout",),
     ),

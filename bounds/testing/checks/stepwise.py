@@ -36,6 +36,8 @@ def _long(kit: Kit) -> list[Case]:
     """Past the largest whole numbers of bfloat16, float16 and, if thorough, int16 and uint16."""
     case = partial(kit.case, texture="phases")
     runs = [case(steps=70_000 if kit.thorough else 4200), case(steps=300, groups=(SHARP,))]
+    runs += [case(steps=1500, groups=(USUAL._replace(beta1=0.999, beta2=0.99999),))]
+    runs += [replace(runs[1], options={name: True}) for name in RULE_OPTIONS if not kit.subject.lacks(name)]
     return [*runs, case(steps=600, dtype="bfloat16"), case(steps=2600, dtype="float16")]
 
 
@@ -92,7 +94,7 @@ def _new_betas(kit: Kit) -> list[Case]:
 
 def _shapes(kit: Kit) -> list[Case]:
     small = [{"shape": shape} for shape in _SMALL_SHAPES[:8]]
-    large = [LARGE, (4099,), (257, 259), *[(2**20 + 3,)] * kit.thorough]
+    large = [LARGE, (4099,), (257, 259), (3, 4099), (4099, 3), *[(2**20 + 3,)] * kit.thorough]
     return [
         kit.case(*small, steps=3),
         kit.case(small[2], {}, steps=2),

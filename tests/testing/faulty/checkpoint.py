@@ -98,3 +98,13 @@ class StepLoadedInParameterDtype(Plain):
         super().load_state_dict(saved)
         for p, s in self.state.items():
             s["step"] = torch.tensor(s["step"]).to(p.real.dtype).item()
+
+
+@caught_by("resume")
+class SmallVRaisedOnSave(saving(lambda state: {"v": state["v"].clamp(min=1e-12)})):
+    pass
+
+
+@caught_by("resume")
+class ScalarsNotSaved(saving(lambda state: {"m": state["m"] * (state["m"].ndim > 0)})):
+    pass

@@ -95,3 +95,10 @@ class DropsLastFullBlock(Plain):
         if u.numel() > 1 and u.numel() % 256 == 0 and u.numel() < 4096:
             u.view(-1)[-256:] = 0
         return u
+
+
+@caught_by("shapes")
+class DropsEndOfLongRows(Plain):
+    def direction(self, m, v, s):
+        u = super().direction(m, v, s)
+        return u * (torch.arange(u.shape[1], device=u.device) < 1024) if u.ndim == 2 else u

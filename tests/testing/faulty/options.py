@@ -141,3 +141,9 @@ class ClosurePerGroup(Plain):
                 for p in self.active(group):
                     self.update(p, self.settings(group, p), self.state[p])
         return loss
+
+
+@caught_by("long-run")
+class Beta2Capped(Plain):
+    def settings(self, group, p):
+        return super().settings({**group, "betas": (group["betas"][0], min(group["betas"][1], 0.9999))}, p)

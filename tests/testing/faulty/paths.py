@@ -111,3 +111,9 @@ class ForeachConsumesTensorLr(Plain):
         if s.foreach:
             lr = s.group["lr"]
             lr /= self.corrections(s)[0]
+
+
+@caught_by("long-run")
+class AmsgradForgetsLate(Plain):
+    def largest(self, state, s):
+        return super().largest(state, s) if s.k % 100 else state["top"].copy_(state["v"])
