@@ -17,6 +17,7 @@ def reproducer(adapter: Adapter, found: Mismatch, naming: str, comment: str) -> 
     runs = {"run": found.case, **({"control": found.control} if found.control else {})}
     rest = "\n\n\n".join([_data(found.case), *adapter.program(**runs), _assertion(found)])
     imports = [line for line in adapter.imports if re.search(rf"\b{line.split()[-1]}\.", rest)]
+    imports = [line for line in imports if line not in naming.splitlines()]
     header = "\n".join(f"# {line}" for line in textwrap.wrap(comment, 100))
     return "\n".join([header, *imports, "", naming, "", rest, ""])
 

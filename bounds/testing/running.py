@@ -91,7 +91,7 @@ class Runner:
         if check.section == "theory" and not (subject.rule and subject.rule.theorems):
             return "no theorem covers its rule"
         reasons = [subject.lacks(feature) for feature in check.needs]
-        return reasons[0] if reasons and all(reasons) else None
+        return "; ".join(dict.fromkeys(filter(None, reasons))) if reasons and all(reasons) else None
 
     def _finding(self, check: Check, found: Mismatch, seconds: float) -> Finding:
         subject, minimal = self.subject, False

@@ -125,6 +125,12 @@ class Subject:
         except Refusal as refusal:
             return str(refusal)
         except Crash as crash:
+            if (
+                crash.miscalled
+                and feature in ("closure", *RULE_OPTIONS, *PATH_OPTIONS)
+                and "argument" in str(crash)
+            ):
+                return f"it does not take {feature}"
             return str(crash) if crash.miscalled or feature in self.adapter.optional else None
         return None
 
