@@ -93,7 +93,9 @@ class Subject:
         for name, feature in FEATURES.items():
             if feature.present(case) and self.lacks(name):
                 case = feature.removed(case)
-        return case
+        # torch's capturable path divides by lr. As with `fused` on views, it counts only if it is chosen.
+        idle = any(not case.settings(group)[:, 0].all() for group in range(len(case.groups)))
+        return FEATURES["capturable"].removed(case) if idle else case
 
     def rounds_at_random(self, dtype: str) -> bool:
         """Whether equal weights, given equal gradients, come apart. An odd size's tail would round apart."""
