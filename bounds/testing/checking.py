@@ -73,7 +73,7 @@ def check_optimizer(
         end = time.monotonic() + budget
         for done, check in enumerate(chosen):
             progress(done / len(chosen))
-            share = max((end - time.monotonic()) / (len(chosen) - done), budget / len(CHECKS))
+            share = max(3 * (end - time.monotonic()) / (len(chosen) - done + 2), budget / len(CHECKS))
             outcomes.append(excused(runner.outcome(check, share), excuses.get(check.name)))
         found = subject.rule
     return Report(

@@ -9,6 +9,7 @@ from itertools import chain
 from bounds.testing import causes
 from bounds.testing.adapters.base import SETTINGS
 from bounds.testing.adapters.failures import Refusal
+from bounds.testing.cases import Case
 from bounds.testing.checks.check import Check
 from bounds.testing.features import FEATURES
 from bounds.testing.mismatches import Mismatch
@@ -61,7 +62,7 @@ class Runner:
             if wanted and all(map(subject.lacks, wanted)):
                 continue
             try:
-                found = check.verdict(subject, subject.fitted(case))
+                found = self._verdict(check, subject.fitted(case))
             except Refusal as refusal:
                 refusals.append(str(refusal))
                 continue
@@ -70,6 +71,16 @@ class Runner:
                 return found, count, refusals, False
             note = note or found
         return note, count, refusals, False
+
+    def _verdict(self, check: Check, case: Case) -> Mismatch | None:
+        """With no rule expected, a fault on a path that nobody takes unless they ask for it is a note."""
+        found = check.verdict(self.subject, case)
+        for name in ("fused", "capturable"):
+            if found and found.severity == "fault" and not self.subject.expected and name in case.options:
+                cause = f"It happens only with {name}=True. To count it as a fault, use --option {name}=True."
+                plain = check.verdict(self.subject, FEATURES[name].removed(case))
+                return plain or replace(found, severity="note", cause=cause)
+        return found
 
     def _left_out(self, check: Check, refusals: list[str], hurried: bool) -> Iterator[str]:
         if lacking := [name for name in check.needs if self.subject.lacks(name)]:
@@ -97,7 +108,7 @@ class Runner:
         subject, minimal = self.subject, False
         if check.shrinks:
             deadline = time.monotonic() + 4 * seconds
-            found, minimal = shrunk(found, partial(check.verdict, subject), subject.dtype, deadline)
+            found, minimal = shrunk(found, partial(self._verdict, check), subject.dtype, deadline)
         seen, cause = causes.seen(found), causes.likely_cause(subject, found, minimal)
         if check.section == "identity" and not subject.rule and not found.error:
             cause += " It follows no rule that the checker knows: if that is meant, use --expect none."

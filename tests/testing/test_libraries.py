@@ -21,6 +21,12 @@ def test_torchs_fused_kernel_ignores_strides(check):
     assert fails(found.reproducer.replace("fused=True", "fused=False")) is None
 
 
+def test_torchs_fused_sgd_crashes_on_a_late_gradient_which_is_a_note_unless_it_is_chosen():
+    for options, severity in [({}, "note"), ({"fused": True}, "fault")]:
+        found = finding(torch.optim.SGD, "runs", expect="none", options={"momentum": 0.9, **options})
+        assert (found.severity, type(fails(found.reproducer))) == (severity, TypeError)
+
+
 def test_torchs_adam_has_an_l2_penalty():
     found = finding(torch.optim.Adam, "rule")
     assert (found.severity, found.observed, found.expected) == (
