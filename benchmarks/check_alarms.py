@@ -1,4 +1,4 @@
-"""Count the false alarms of `bounds check` on correct optimizers, over 20 seeds. It takes half an hour.
+"""Count the false alarms of `bounds check` on correct optimizers, over 20 seeds. It takes about 45 minutes.
 
 Run it from the repository's root, as `python -m benchmarks.check_alarms`. To check other optimizers in place
 of these, name them: `python -m benchmarks.check_alarms timm.optim:AdamWLegacy`.
