@@ -31,7 +31,7 @@ def job(factory, ok, seeds):
 
 
 seeds = count()
-times = side_by_side(*(partial(job, factory, ok, seeds) for _, factory, ok, _ in ROWS), repeats=2)
+times = side_by_side(*(partial(job, factory, ok, seeds) for _, factory, ok, _ in ROWS), repeats=1)
 table(
     ["Optimizer", "A default check, imports aside", "Target"],
     [(name, duration(time), target) for (name, *_, target), time in zip(ROWS, times, strict=True)],
