@@ -19,7 +19,7 @@ from bounds.testing.formats import Array
 from bounds.testing.mismatches import Mismatch
 
 PLAIN = Group()
-_WORK = 40_000  # steps in all, with each run counted as at least 20: a limit that every machine meets alike
+_WORK = 24_000  # steps in all, with each run counted as at least 20: a limit that every machine meets alike
 
 Pass = Callable[[Mismatch], Iterator[Case]]
 
