@@ -14,6 +14,7 @@ from timing import duration, process, side_by_side, table
 import bounds
 
 BOUNDS = Path(sys.executable).with_name("bounds")
+SEEDS = [f"--seed={seed}" for seed in range(100)]
 AGAINST_JAX = [  # problem, noise, d, replicas, K, dtype
     ("quadratic", "rademacher", 8, 64, 400_000, "float64"),
     ("quadratic", "rademacher", 8, 64, 400_000, "float32"),
@@ -66,16 +67,22 @@ def scaling():
             yield f"`{problem}`, {name} from {small:g}", duration(before), f"{after / before:.1f}×"
 
 
+def once(job):
+    start = perf_counter()
+    job()
+    return duration(perf_counter() - start)
+
+
 def processes():
     command = (BOUNDS, "run", "-K", "20000", "-d", "8")
     with TemporaryDirectory() as cache:
         os.environ["NUMBA_CACHE_DIR"] = cache
-        start = perf_counter()
-        process(*command)()
-        yield "The first `bounds run -K 20000 -d 8`, which compiles", duration(perf_counter() - start)
+        yield "The first `bounds run -K 20000 -d 8`, which compiles", once(process(*command))
         later, torch = side_by_side(process(*command), process(*command, "--backend", "torch"), repeats=3)
-    yield "Each later one", duration(later)
-    yield "The same with `--backend torch`", duration(torch)
+        yield "Each later one", duration(later)
+        yield "The same with `--backend torch`", duration(torch)
+        yield "`bounds sweep` of 100 such runs", once(process(BOUNDS, "sweep", *command[2:], *SEEDS))
+        yield "`bounds search`", once(process(BOUNDS, "search"))
 
 
 if __name__ == "__main__":
