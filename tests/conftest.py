@@ -1,10 +1,14 @@
 import json
+import os
 from typing import NamedTuple
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from bounds.cli.app import main
+
+# Each of pytest's workers has one core. With more threads than that, torch spends its time waiting for them.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
