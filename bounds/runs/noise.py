@@ -34,8 +34,10 @@ class Noise:
         """σᵢ for each coordinate, or one value if they are all equal."""
         if not self.falloff:
             return np.array([math.sqrt(self.variance / d)])
-        shares = np.arange(1.0, d + 1) ** -self.falloff
-        return np.asarray(np.sqrt(shares * (self.variance / shares.sum())))
+        shares = np.arange(1.0, d + 1)
+        shares **= -self.falloff  # in place: at a large d, copies take longer than a short run
+        shares *= self.variance / shares.sum()
+        return np.sqrt(shares, out=shares)
 
     def draws(self, K: int, lanes: int, seed: int = 0) -> NDArray[np.float64]:
         """The ξ that a run sees, by step and lane. Lane number replica · d + i is that replica's xᵢ."""
