@@ -37,7 +37,7 @@ class Noise:
         shares = np.arange(1.0, d + 1)
         shares **= -self.falloff  # in place: at a large d, copies take longer than a short run
         shares *= self.variance / shares.sum()
-        return np.sqrt(shares, out=shares)
+        return np.asarray(np.sqrt(shares, out=shares))
 
     def draws(self, K: int, lanes: int, seed: int = 0) -> NDArray[np.float64]:
         """The ξ that a run sees, by step and lane. Lane number replica · d + i is that replica's xᵢ."""
