@@ -5,11 +5,10 @@ import sys
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from time import perf_counter
 
 import numpy as np
 from peers import fused_torch, jax_scan
-from timing import duration, process, side_by_side, table
+from timing import duration, once, process, side_by_side, table
 
 import bounds
 
@@ -67,22 +66,17 @@ def scaling():
             yield f"`{problem}`, {name} from {small:g}", duration(before), f"{after / before:.1f}×"
 
 
-def once(job):
-    start = perf_counter()
-    job()
-    return duration(perf_counter() - start)
-
-
 def processes():
     command = (BOUNDS, "run", "-K", "20000", "-d", "8")
+    sweep = (BOUNDS, "sweep", *command[2:], *SEEDS)
     with TemporaryDirectory() as cache:
         os.environ["NUMBA_CACHE_DIR"] = cache
-        yield "The first `bounds run -K 20000 -d 8`, which compiles", once(process(*command))
+        yield "The first `bounds run -K 20000 -d 8`, which compiles", duration(once(process(*command)))
         later, torch = side_by_side(process(*command), process(*command, "--backend", "torch"), repeats=3)
         yield "Each later one", duration(later)
         yield "The same with `--backend torch`", duration(torch)
-        yield "`bounds sweep` of 100 such runs", once(process(BOUNDS, "sweep", *command[2:], *SEEDS))
-        yield "`bounds search`", once(process(BOUNDS, "search"))
+        yield "`bounds sweep` of 100 such runs", duration(once(process(*sweep)))
+        yield "`bounds search`", duration(once(process(BOUNDS, "search")))
 
 
 if __name__ == "__main__":

@@ -5,14 +5,19 @@ import subprocess
 import time
 
 
+def once(job):
+    """The time of one run, in seconds."""
+    start = time.perf_counter()
+    job()
+    return time.perf_counter() - start
+
+
 def side_by_side(*jobs, repeats=5):
     """Each job's median time in seconds, after one warm-up. The jobs take turns, so drift hits all alike."""
     times = [[] for _ in jobs]
     for _ in range(repeats + 1):
         for job, taken in zip(jobs, times, strict=True):
-            start = time.perf_counter()
-            job()
-            taken.append(time.perf_counter() - start)
+            taken.append(once(job))
     return [statistics.median(taken[1:]) for taken in times]
 
 
